@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+from tunekin.library.matching import PathMatcher
+
+NAMES = ["Björk/Post/01 Intro.mp3", "Can/Live/01 Intro.mp3", "Can/Live/02.mp3", "single.mp3"]
+
+
+@pytest.fixture
+def matcher(tmp_path):
+    return PathMatcher({tmp_path / "music" / name: name for name in NAMES}, tmp_path / "lists")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("../music/Can/Live/01 Intro.mp3", NAMES[1]),
+        ("./Can/Live/01 Intro.mp3", NAMES[1]),
+        ("02.MP3", NAMES[2]),
+        ("D:\\My Music\\Bjo\u0308rk\\Post\\01 Intro.mp3", NAMES[0]),
+        ("file:///Volumes/x/Bj%C3%B6rk/Post/01%20Intro.mp3", NAMES[0]),
+        ("\\\\nas\\share\\single.mp3", NAMES[3]),
+    ],
+)
+def test_paths_from_elsewhere_match(matcher, text, name):
+    assert matcher.find(text) == name
+
+
+@pytest.mark.parametrize("text", ["Faust/Live/02.mp3", "/mnt/Other/02.mp3", "", "..", "a\0b"])
+def test_another_albums_file_does_not_match(matcher, text):
+    assert matcher.find(text) is None
+    assert "not in the library" in matcher.explain(text)
+
+
+def test_an_ambiguous_name_is_not_guessed(matcher):
+    assert matcher.find("01 Intro.mp3") is None
+    assert "several tracks" in matcher.explain("01 Intro.mp3")
+
+
+def test_an_empty_library_matches_nothing():
+    assert PathMatcher({}, Path()).find("a.mp3") is None
