@@ -1,0 +1,199 @@
+"""Kernel ridge regression on tags, which needs fewer examples than a network."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from tunekin.learn.layers import Floats, squash
+from tunekin.learn.scorers import KernelScorer, directions, kernel
+from tunekin.learn.segments import Segments, Tracks
+from tunekin.learn.validation import (
+    BaseTagger,
+    Groups,
+    assign_folds,
+    auc_by_tag,
+    best_thresholds,
+    check_labels,
+)
+
+SEARCH_LANDMARKS = 768
+
+
+class KernelTagger(BaseTagger):
+    """Learns tags from each track's mean segment. X and Y are as for `Tagger`.
+
+    Every combination of the first three parameters is tried in five folds, and the one with the
+    highest mean ROC-AUC is refitted on all tracks. Scores are calibrated as if each tag were on
+    half of the tracks, so that rare tags and common ones compare.
+
+    Parameters
+    ----------
+    weightings : (candidates, columns), ways to weight the columns. None weights them equally.
+    sharpnesses : of the kernel exp(sharpness x cosine). Near 0 it is linear.
+    penalties : ridge penalties, relative to the kernel's range.
+    landmarks : the kernel is exact up to this many tracks, and a Nyström approximation beyond.
+    random_state : seeds the folds and the landmarks.
+
+    Attributes
+    ----------
+    validation_aucs_ : {(index of the weighting, sharpness, penalty): mean ROC-AUC}.
+    weighting_, sharpness_, penalty_ : the best of them.
+    folds_, held_out_scores_, thresholds_, scorer_ : as for `Tagger`.
+    """
+
+    def __init__(
+        self,
+        weightings: Floats | None = None,
+        *,
+        sharpnesses: Sequence[float] = (0.5, 2.0),
+        penalties: Sequence[float] = (0.3, 1.0, 3.0),
+        landmarks: int = 2048,
+        random_state: int | None = None,
+    ) -> None:
+        self.weightings = weightings
+        self.sharpnesses = sharpnesses
+        self.penalties = penalties
+        self.landmarks = landmarks
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Tracks,
+        Y: Floats,
+        groups: Groups | None = None,
+        *,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> Self:
+        """`groups` (tracks,) names artists, which validation never splits."""
+        values = Segments.of(X).means()
+        Y = check_labels(Y, len(values))
+        rng = np.random.default_rng(self.random_state)
+        self.folds_ = assign_folds(Y, groups, rng)
+        self.n_features_in_ = values.shape[1]
+        scaler = StandardScaler().fit(values)
+        mean, scale = scaler.mean_.astype(np.float32), scaler.scale_.astype(np.float32)
+        labelled = self.folds_ >= 0
+        units, labels = squash(values[labelled], mean, scale), Y[labelled]
+        folds = self.folds_[labelled]
+        weightings = np.ones((1, len(mean))) if self.weightings is None else self.weightings
+        gains = np.sqrt(weightings, dtype=np.float32)
+        order = _rare_tags_first(labels, rng)[: self.landmarks]
+
+        self.validation_aucs_ = {}
+        kernels = list(product(range(len(gains)), self.sharpnesses))
+        for done, (index, sharpness) in enumerate(kernels, 1):
+            used = gains[index] > 0
+            points = directions(units[:, used], gains[index, used])
+            features, _ = _nystrom(points, points[order[:SEARCH_LANDMARKS]], sharpness)
+            _, held_out = _ridge(features, labels, folds, self.penalties)
+            for penalty, scores in zip(self.penalties, held_out, strict=True):
+                areas = np.nan_to_num(auc_by_tag(labels, scores), nan=0.5)
+                self.validation_aucs_[index, sharpness, penalty] = float(areas.mean())
+            progress(done, len(kernels) + 1)
+        best = max(self.validation_aucs_, key=self.validation_aucs_.__getitem__)
+        self.weighting_, self.sharpness_, self.penalty_ = best
+
+        points = directions(units, gains[self.weighting_])
+        features, basis = _nystrom(points, points[order], self.sharpness_)
+        (weights,), (scores,) = _ridge(features, labels, folds, [self.penalty_])
+        slopes, bias = _calibrate(labels, scores)
+        self.scorer_ = KernelScorer(
+            mean,
+            scale,
+            gains[self.weighting_],
+            points[order] * np.float32(self.sharpness_),
+            coefficients=basis @ weights[:-1] * slopes,
+            bias=weights[-1] * slopes + bias,
+        )
+        self.held_out_scores_ = np.full_like(Y, np.nan)
+        self.held_out_scores_[labelled] = (np.tanh(scores * slopes + bias) + 1) / 2
+        self.thresholds_ = best_thresholds(Y, self.held_out_scores_)
+        progress(len(kernels) + 1, len(kernels) + 1)
+        return self
+
+
+def _rare_tags_first(Y: Floats, rng: np.random.Generator) -> NDArray[np.int64]:
+    """The tracks in a random order in which the examples of a rare tag tend to come early."""
+    present = Y >= 0.5
+    rarest = np.where(present, present.sum(axis=0), len(Y)).min(axis=1)
+    return np.argsort(rng.random(len(Y)) * np.sqrt(rarest))
+
+
+def _nystrom(points: Floats, landmarks: Floats, sharpness: float) -> tuple[Floats, Floats]:
+    """Features whose products approximate the kernel, and the basis: features = kernel @ basis."""
+    span = float(np.expm1(sharpness))  # between a point's kernel with itself and with a stranger
+    scaled = landmarks * np.float32(sharpness)
+    inner = kernel(landmarks, scaled).astype(np.float64) / span
+    identity = np.eye(len(inner))
+    factor = cholesky(inner + 1e-3 * identity, check_finite=False)  # the jitter allows copies
+    basis = (solve_triangular(factor, identity, check_finite=False) / span).astype(np.float32)
+    return kernel(points, scaled) @ basis, basis
+
+
+def _ridge(
+    features: Floats, Y: Floats, folds: NDArray[np.int64], penalties: Sequence[float]
+) -> tuple[Floats, Floats]:
+    """Weights (penalties, features + 1, tags), and held-out scores (penalties, tracks, tags).
+
+    The last weight is the intercept. A score is the rise over the tag's mean, because that mean
+    differs between folds, and in the direction that ranks held-out examples last.
+    """
+    weights = np.zeros((len(penalties), features.shape[1] + 1, Y.shape[1]), np.float32)
+    scores = np.zeros((len(penalties), *Y.shape), np.float32)
+    identity = np.eye(features.shape[1], dtype=np.float32)
+    for rows, tags in _known_together(Y):
+        centre = features[rows].mean(axis=0)
+        centred, labels = features[rows] - centre, Y[np.ix_(rows, tags)]
+        gram = centred.T @ centred
+        for fold in [*np.unique(folds), None]:
+            held = folds[rows] == fold
+            targets = _deviations(np.where(held[:, None], np.nan, labels))
+            kept_gram, moments = gram - centred[held].T @ centred[held], centred.T @ targets
+            scored = np.flatnonzero(folds == fold)
+            unseen = features[scored] - centre
+            for index, penalty in enumerate(penalties):
+                factor = cho_factor(kept_gram + float(penalty) * identity, check_finite=False)
+                solution = cho_solve(factor, moments, check_finite=False)
+                scores[index][np.ix_(scored, tags)] = unseen @ solution
+                if fold is None:
+                    weights[index][:, tags] = np.vstack([solution, -centre @ solution])
+    return weights, scores
+
+
+def _deviations(Y: Floats) -> Floats:
+    """Labels less their tag's mean; 0 where unknown."""
+    means = np.nansum(Y, axis=0) / np.maximum(np.isfinite(Y).sum(axis=0), 1)
+    return np.nan_to_num(Y - means).astype(np.float32)
+
+
+def _known_together(Y: Floats) -> list[tuple[NDArray[np.int64], list[int]]]:
+    """(tracks, tags) for each set of tags known on nearly the same tracks, to share one solve."""
+    sets: list[tuple[NDArray[np.bool_], list[int]]] = []
+    for tag, known in enumerate(np.isfinite(Y).T):
+        for rows, tags in sets:
+            if (rows & known).sum() >= 0.9 * (rows | known).sum():
+                rows |= known
+                tags.append(tag)
+                break
+        else:
+            sets.append((known.copy(), [tag]))
+    return [(np.flatnonzero(rows), tags) for rows, tags in sets]
+
+
+def _calibrate(Y: Floats, scores: Floats) -> tuple[Floats, Floats]:
+    """Platt scaling: for each tag the slope and bias of an output unit. The order is kept."""
+    slopes, bias = np.ones(Y.shape[1], np.float32), np.zeros(Y.shape[1], np.float32)
+    for tag, known in enumerate(np.isfinite(Y).T):
+        present, column = Y[known, tag] >= 0.5, scores[known, tag]
+        if 0 < present.sum() < len(present) and (spread := column.std()) > 0:
+            fit = LogisticRegression(C=10 / len(present), class_weight="balanced")
+            fit.fit(column[:, None] / spread, present)
+            slopes[tag] = max(fit.coef_[0, 0], 0.1) / spread / 2
+            bias[tag] = fit.intercept_[0] / 2
+    return slopes, bias

@@ -1,0 +1,117 @@
+"""What the taggers share: folds, thresholds, and prediction once fitted.
+
+Labels Y are (tracks, tags), in [0, 1] or NaN for unknown. From 0.5 up a label counts as present.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from tunekin.learn.layers import Floats
+from tunekin.learn.scorers import Scorer
+from tunekin.learn.segments import Tracks
+
+FOLDS = 5
+
+Groups = Sequence[str] | Sequence[int] | NDArray[np.generic]
+
+
+class BaseTagger(BaseEstimator):  # type: ignore[misc]
+    scorer_: Scorer
+    thresholds_: Floats
+    folds_: NDArray[np.int64]
+    held_out_scores_: Floats
+
+    def predict_proba(self, X: Tracks) -> Floats:
+        """Scores (tracks, tags) in [0, 1]."""
+        check_is_fitted(self)
+        return self.scorer_(X)
+
+    def predict(self, X: Tracks) -> NDArray[np.bool_]:
+        """Whether each score (tracks, tags) reaches its tag's threshold."""
+        return self.predict_proba(X) >= self.thresholds_
+
+    def score(self, X: Tracks, Y: Floats) -> float:
+        """The mean ROC-AUC of the tags."""
+        return float(np.nanmean(auc_by_tag(np.asarray(Y, np.float32), self.predict_proba(X))))
+
+
+def check_labels(Y: Floats, tracks: int) -> Floats:
+    Y = check_array(Y, dtype=np.float32, ensure_all_finite="allow-nan", input_name="Y")
+    if len(Y) != tracks:
+        raise ValueError(f"Y has {len(Y)} rows for {tracks} tracks.")
+    if ((Y < 0) | (Y > 1)).any():
+        raise ValueError("Y must lie in [0, 1], with NaN for unknown.")
+    if np.isnan(Y).all(axis=0).any():
+        raise ValueError("Y has a tag that is unknown for every track.")
+    return Y
+
+
+def assign_folds(Y: Floats, groups: Groups | None, rng: np.random.Generator) -> NDArray[np.int64]:
+    """A fold for each track, -1 if it has no label. No group is split, and each tag is spread.
+
+    scikit-learn stratifies groups by one class only. Here the groups that hold most of some tag
+    go first, each to the fold that has least of its tags.
+    """
+    if groups is not None and len(groups) != len(Y):
+        raise ValueError(f"groups has {len(groups)} entries for {len(Y)} tracks.")
+    labelled = np.flatnonzero(np.isfinite(Y).any(axis=1))
+    names = labelled if groups is None else np.asarray(groups)[labelled]
+    distinct, group = np.unique(names, return_inverse=True)
+    if len(distinct) < 2:
+        raise ValueError("Validation needs labelled tracks from at least two groups.")
+    shares = np.zeros((len(distinct), Y.shape[1] + 1))
+    np.add.at(shares, group, np.column_stack([Y[labelled] >= 0.5, np.ones(len(labelled))]))
+    shares /= np.maximum(shares.sum(axis=0), 1)
+
+    order = rng.permutation(len(distinct))
+    order = order[np.argsort(-shares[order].max(axis=1), kind="stable")]
+    filled = np.zeros((FOLDS, shares.shape[1]))
+    fold_of_group = np.empty(len(distinct), np.int64)
+    for index in order:
+        fold_of_group[index] = fold = np.argmin(filled @ shares[index])
+        filled[fold] += shares[index]
+    folds = np.full(len(Y), -1)
+    folds[labelled] = fold_of_group[group]
+    return folds
+
+
+def best_thresholds(Y: Floats, scores: Floats, presumed: NDArray[np.bool_] | None = None) -> Floats:
+    """For each tag, the threshold at which `scores >= threshold` has the highest F-score.
+
+    NaN scores do not count, and a tag with no example gets 0.5. Where `presumed` (tags,) says that
+    a tag's negatives hide more positives, precision x recall is maximised instead, since that
+    choice does not depend on how many are hidden (Lee and Liu, 2003).
+    """
+    thresholds = np.full(Y.shape[1], 0.5, np.float32)
+    for tag in range(Y.shape[1]):
+        known = np.isfinite(Y[:, tag] + scores[:, tag])
+        present = Y[known, tag] >= 0.5
+        if not present.any():
+            continue
+        levels, level = np.unique(-scores[known, tag], return_inverse=True)
+        hits, shown = np.bincount(level, present).cumsum(), np.bincount(level).cumsum()
+        lee_liu = presumed is not None and presumed[tag]
+        best = np.argmax(hits**2 / shown if lee_liu else hits / (shown + hits[-1]))
+        lowest_in, highest_out = -levels[best], -levels[min(best + 1, len(levels) - 1)]
+        middle = (lowest_in + highest_out) / 2
+        thresholds[tag] = middle if middle > highest_out else lowest_in
+    return thresholds
+
+
+def auc_by_tag(Y: Floats, scores: Floats) -> NDArray[np.float64]:
+    """ROC-AUC of each tag over its known labels and scores, NaN where they are of one kind.
+
+    This is the rank-sum form. A search calls it thousands of times, too often for roc_auc_score.
+    """
+    areas = np.full(Y.shape[1], np.nan)
+    for tag, (labels, column) in enumerate(zip(Y.T, scores.T, strict=True)):
+        scored = np.isfinite(column)
+        present, absent = column[scored & (labels >= 0.5)], np.sort(column[scored & (labels < 0.5)])
+        if len(present) and len(absent):
+            below = absent.searchsorted(present, "left") + absent.searchsorted(present, "right")
+            areas[tag] = below.mean() / 2 / len(absent)
+    return areas
