@@ -1,0 +1,97 @@
+"""The command line. Only the module of the command that runs is imported."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from tunekin import __version__
+from tunekin.cli.output import say
+from tunekin.errors import TunekinError
+
+# Each command's words, and its "module:function" in this package. A module may give Typer's
+# context settings as SETTINGS.
+COMMANDS = {
+    "scan": "scan:scan",
+    "status": "status:status",
+    "tags": "tags:tags",
+    "find": "find:find",
+    "similar": "similar:similar",
+    "forget": "forget:forget",
+    "features": "features:features",
+}
+GROUPS = {"train": "Learn your own tags, or your own sense of what sounds alike."}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tunekin {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Tags a music folder, finds what sounds alike, and learns its owner's ear.
+
+    Start with `tunekin scan ~/Music`, or try `tunekin demo`.
+    """
+
+
+def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The application, with the named commands."""
+    app = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    groups = {"": app}
+    for name in names:
+        group, _, word = name.rpartition(" ")
+        if group not in groups:
+            groups[group] = typer.Typer(help=GROUPS[group], no_args_is_help=True)
+            app.add_typer(groups[group], name=group)
+        home, function = COMMANDS[name].split(":")
+        module = import_module(f"{__name__}.{home}")
+        settings = getattr(module, "SETTINGS", None)
+        groups[group].command(word, context_settings=settings)(getattr(module, function))
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Runs one command, and returns its exit status."""
+    words, leading = list(arguments), []
+    while words and words[0].partition("=")[0] in ("--library", "--json"):
+        count = 2 if words[0] == "--library" else 1
+        leading, words = leading + words[:count], words[count:]
+    named = [name for name in COMMANDS if words[: name.count(" ") + 1] == name.split()]
+    at = named[0].count(" ") + 1 if named else len(words)
+    try:
+        build(named or COMMANDS)([*words[:at], *leading, *words[at:]], prog_name="tunekin")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except (TunekinError, OSError) as error:
+        say(f"Error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def main() -> None:
+    # Starting BLAS's threads takes longer than a query, and idle ones spin beside a scan's workers.
+    if sys.argv[1:2] not in (["train"], ["mirex"], ["reproduce"], ["duplicates"], ["serve"]):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(run(sys.argv[1:]))

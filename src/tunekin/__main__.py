@@ -1,0 +1,5 @@
+"""`python -m tunekin`."""
+
+from tunekin.cli import main
+
+main()

@@ -1,0 +1,123 @@
+"""`Library`: the public face of a library's folder."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from tunekin.library import index, names, search
+from tunekin.library.owner import Label
+from tunekin.library.records import Floats, Found, Ids, Kind, Match, Model, Progress, Track, quiet
+from tunekin.library.store import Store, StrPath
+
+if TYPE_CHECKING:
+    from tunekin.library.scanning import ScanReport
+    from tunekin.library.status import Status
+
+Query = Track | StrPath
+"""A track; or a path, in the library or not; or words from artist and title."""
+
+
+class Library(Store):
+    """A music library, kept in `folder`: by default TUNEKIN_LIBRARY, else the user's data folder.
+
+    Any number of threads and processes may use one library at once.
+    """
+
+    def scan(
+        self,
+        *folders: StrPath,
+        whole: bool = False,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        progress: Progress = quiet,
+    ) -> "ScanReport":
+        """Analyses what is new or changed in the folders; without any, in those it knows.
+
+        `whole` reads all of each track instead of about eight segments. An exception raised by
+        `progress` stops the scan and keeps what was done.
+        """
+        from tunekin.library.scanning import scan
+
+        return scan(self, folders, whole=whole, jobs=jobs, cluster=cluster, progress=progress)
+
+    def forget(self, *paths: StrPath) -> int:
+        """Takes files or folders out of the library, and returns how many tracks they held.
+
+        The files stay, and so do the owner's labels and answers about them.
+        """
+        from tunekin.library.ledger import forget
+
+        return forget(self, paths)
+
+    def status(self) -> "Status":
+        """Counts of tracks, labels and answers, the models, and every skipped file."""
+        from tunekin.library.status import status
+
+        return status(self)
+
+    def resolve(self, query: Query) -> Track:
+        """The one track that is meant; else an error that lists the candidates."""
+        return query if isinstance(query, Track) else names.resolve(self, query)
+
+    def search(self, words: str, n: int = 50) -> list[Track]:
+        """Tracks whose artist and title hold all the words, whatever their case and accents."""
+        return names.search(self, words, n)
+
+    def at(self, path: StrPath) -> list[Track]:
+        """The tracks of a file, or of all files under a folder."""
+        return names.at(self, path)
+
+    def similar(
+        self, query: Query, n: int = 10, *, other_artists: bool = False, merge_copies: bool = False
+    ) -> list[Match]:
+        """The nearest tracks, nearest first, without the query itself.
+
+        With `merge_copies`, copies of one recording share a match, and the query's are left out.
+        """
+        return search.similar(self, self.resolve(query), n, other_artists, merge_copies)
+
+    def vector(self, query: Query) -> Floats:
+        """A track's place under the current distance."""
+        return search.vector(self, self.resolve(query))
+
+    def nearest(self, vector: Floats, n: int) -> tuple[Ids, Floats]:
+        """The ids of the tracks nearest to a vector, and their distances."""
+        return index.nearest(self.filled(), vector, n)
+
+    def tags(self, query: Query) -> dict[str, float]:
+        """Every tag's score in [0, 1], best first. A confirmed tag has 1, a rejected one 0."""
+        return search.tags(self, self.resolve(query))
+
+    def shown_tags(self, query: Query) -> dict[str, float]:
+        """The tags that reach their thresholds."""
+        return search.over_threshold(self, self.tags(query))
+
+    def tag_scores(self, tag: str) -> Floats:
+        """One tag's score for each of `ids()`, with the owner's corrections."""
+        snapshot = self.filled()
+        return search.tag_scores(self, snapshot, tag)[snapshot.ids]
+
+    def find(
+        self, tags: Sequence[str] | str, without: Iterable[str] = (), n: int = 20
+    ) -> list[Found]:
+        """The tracks that best fit all of `tags` and none of `without`, best first."""
+        return search.find(self, [tags] if isinstance(tags, str) else tags, list(without), n)
+
+    def confirm(self, query: Query, tag: str) -> None:
+        """Says that a tag fits a track. This outranks the model, and feeds the next training."""
+        self.owner.add_labels([Label(self.resolve(query).audio, tag, "confirmed")])
+
+    def reject(self, query: Query, tag: str) -> None:
+        """Says that a tag does not fit a track."""
+        self.owner.add_labels([Label(self.resolve(query).audio, tag, "rejected")])
+
+    def adopt(self, kind: Kind, model: Model | None, progress: Progress = quiet) -> None:
+        """Makes a model current, for every track and all or nothing. None is what Tunekin ships."""
+        from tunekin.library.models import adopt
+
+        adopt(self, kind, model, progress)
+
+    def go_back(self, kind: Kind, progress: Progress = quiet) -> None:
+        """Swaps the current model for the one before it."""
+        from tunekin.library.models import go_back
+
+        go_back(self, kind, progress)
