@@ -16,10 +16,12 @@ from tunekin.learn.segments import Segments, Tracks
 from tunekin.learn.validation import (
     BaseTagger,
     Groups,
+    Mask,
     assign_folds,
-    auc_by_tag,
-    best_thresholds,
     check_labels,
+    checkable,
+    mean_auc,
+    rare_tags_first,
 )
 
 SEARCH_LANDMARKS = 768
@@ -68,9 +70,10 @@ class KernelTagger(BaseTagger):
         Y: Floats,
         groups: Groups | None = None,
         *,
+        presumed: Mask | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> Self:
-        """`groups` (tracks,) names artists, which validation never splits."""
+        """The arguments are those of `Tagger.fit`. `progress` counts kernels."""
         values = Segments.of(X).means()
         Y = check_labels(Y, len(values))
         rng = np.random.default_rng(self.random_state)
@@ -83,7 +86,8 @@ class KernelTagger(BaseTagger):
         folds = self.folds_[labelled]
         weightings = np.ones((1, len(mean))) if self.weightings is None else self.weightings
         gains = np.sqrt(weightings, dtype=np.float32)
-        order = _rare_tags_first(labels, rng)[: self.landmarks]
+        order = rare_tags_first(labels, rng)[: self.landmarks]
+        checked = checkable(labels, folds)
 
         self.validation_aucs_ = {}
         kernels = list(product(range(len(gains)), self.sharpnesses))
@@ -93,8 +97,8 @@ class KernelTagger(BaseTagger):
             features, _ = _nystrom(points, points[order[:SEARCH_LANDMARKS]], sharpness)
             _, held_out = _ridge(features, labels, folds, self.penalties)
             for penalty, scores in zip(self.penalties, held_out, strict=True):
-                areas = np.nan_to_num(auc_by_tag(labels, scores), nan=0.5)
-                self.validation_aucs_[index, sharpness, penalty] = float(areas.mean())
+                area = mean_auc(labels[:, checked], scores[:, checked])
+                self.validation_aucs_[index, sharpness, penalty] = area
             progress(done, len(kernels) + 1)
         best = max(self.validation_aucs_, key=self.validation_aucs_.__getitem__)
         self.weighting_, self.sharpness_, self.penalty_ = best
@@ -102,6 +106,7 @@ class KernelTagger(BaseTagger):
         points = directions(units, gains[self.weighting_])
         features, basis = _nystrom(points, points[order], self.sharpness_)
         (weights,), (scores,) = _ridge(features, labels, folds, [self.penalty_])
+        scores[:, ~checked] = features @ weights[:-1, ~checked] + weights[-1, ~checked]
         slopes, bias = _calibrate(labels, scores)
         self.scorer_ = KernelScorer(
             mean,
@@ -113,16 +118,9 @@ class KernelTagger(BaseTagger):
         )
         self.held_out_scores_ = np.full_like(Y, np.nan)
         self.held_out_scores_[labelled] = (np.tanh(scores * slopes + bias) + 1) / 2
-        self.thresholds_ = best_thresholds(Y, self.held_out_scores_)
+        self._set_thresholds(values, Y, presumed)
         progress(len(kernels) + 1, len(kernels) + 1)
         return self
-
-
-def _rare_tags_first(Y: Floats, rng: np.random.Generator) -> NDArray[np.int64]:
-    """The tracks in a random order in which the examples of a rare tag tend to come early."""
-    present = Y >= 0.5
-    rarest = np.where(present, present.sum(axis=0), len(Y)).min(axis=1)
-    return np.argsort(rng.random(len(Y)) * np.sqrt(rarest))
 
 
 def _nystrom(points: Floats, landmarks: Floats, sharpness: float) -> tuple[Floats, Floats]:

@@ -6,7 +6,6 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tunekin.learn.autoencoder import DenoisingAutoencoder, negative_log_likelihood
 from tunekin.learn.finetuning import Examples, Schedule, fine_tune
@@ -16,8 +15,8 @@ from tunekin.learn.segments import Segments, Tracks
 from tunekin.learn.validation import (
     BaseTagger,
     Groups,
+    Mask,
     assign_folds,
-    best_thresholds,
     check_labels,
 )
 
@@ -85,13 +84,15 @@ class Tagger(BaseTagger):
         *,
         auxiliary: tuple[Tracks, Floats] | None = None,
         autoencoder: DenoisingAutoencoder | None = None,
+        presumed: Mask | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> Self:
         """Pretrains, searches, sets the thresholds, and retrains on every labelled track.
 
         `groups` (tracks,) names artists, which validation never splits. `auxiliary` is the X and Y
         of a second collection with its own tags. A fitted `autoencoder` replaces `hidden` and
-        pretraining on the segments given here. `progress` counts networks.
+        pretraining on the segments given here. `presumed` (tags,) marks tags whose absent labels
+        are only presumed. `progress` counts networks.
         """
         self._check_settings()
         segments = Segments.of(X)
@@ -115,7 +116,7 @@ class Tagger(BaseTagger):
         labelled = self.folds_ >= 0
         epochs = self.epochs or epochs_for(len(segments.rows(labelled)), 150_000, most=150)
 
-        def train(setting: tuple[float, float], tracks: NDArray[np.bool_]) -> list[Layer]:
+        def train(setting: tuple[float, float], tracks: Mask) -> list[Layer]:
             schedule = Schedule(*setting, epochs, self.batch_size, self.noise, self.dropout)
             chosen = replace(examples, rows=segments.rows(tracks))
             *hidden, last = fine_tune(
@@ -141,8 +142,8 @@ class Tagger(BaseTagger):
             self.held_out_scores_[self.folds_ == fold] = (
                 held_out(best, fold) if fold else scores[best]
             )
-        self.thresholds_ = best_thresholds(Y, self.held_out_scores_)
         self.scorer_ = NetworkScorer(mean, scale, train(best, labelled))
+        self._set_thresholds(X, Y, presumed)
         return self
 
     def _check_settings(self) -> None:

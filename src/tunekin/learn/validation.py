@@ -17,6 +17,7 @@ from tunekin.learn.segments import Tracks
 FOLDS = 5
 
 Groups = Sequence[str] | Sequence[int] | NDArray[np.generic]
+Mask = NDArray[np.bool_]
 
 
 class BaseTagger(BaseEstimator):  # type: ignore[misc]
@@ -30,13 +31,22 @@ class BaseTagger(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.scorer_(X)
 
-    def predict(self, X: Tracks) -> NDArray[np.bool_]:
+    def predict(self, X: Tracks) -> Mask:
         """Whether each score (tracks, tags) reaches its tag's threshold."""
         return self.predict_proba(X) >= self.thresholds_
 
     def score(self, X: Tracks, Y: Floats) -> float:
         """The mean ROC-AUC of the tags."""
-        return float(np.nanmean(auc_by_tag(np.asarray(Y, np.float32), self.predict_proba(X))))
+        return mean_auc(np.asarray(Y, np.float32), self.predict_proba(X))
+
+    def _set_thresholds(self, X: Tracks, Y: Floats, presumed: Mask | None) -> None:
+        """From the held-out scores; for a tag that has none, from the training scores."""
+        scores = self.held_out_scores_
+        unchecked = ~checkable(Y, self.folds_) | np.isnan(auc_by_tag(Y, scores))
+        scores[:, unchecked] = np.nan
+        if unchecked.any():
+            scores = np.where(unchecked, self.scorer_(X), scores)
+        self.thresholds_ = best_thresholds(Y, scores, presumed)
 
 
 def check_labels(Y: Floats, tracks: int) -> Floats:
@@ -79,7 +89,21 @@ def assign_folds(Y: Floats, groups: Groups | None, rng: np.random.Generator) -> 
     return folds
 
 
-def best_thresholds(Y: Floats, scores: Floats, presumed: NDArray[np.bool_] | None = None) -> Floats:
+def rare_tags_first(Y: Floats, rng: np.random.Generator) -> NDArray[np.int64]:
+    """The tracks in a random order in which the examples of a rare tag tend to come early."""
+    present = Y >= 0.5
+    rarest = np.where(present, present.sum(axis=0), len(Y)).min(axis=1)
+    return np.argsort(rng.random(len(Y)) * np.sqrt(rarest))
+
+
+def checkable(Y: Floats, folds: NDArray[np.int64]) -> Mask:
+    """The tags that keep both present and absent labels to learn from, whichever fold is out."""
+    members = (folds == np.arange(FOLDS)[:, None]).astype(np.float32)
+    present, absent = (np.count_nonzero(members @ kind, axis=0) for kind in (Y >= 0.5, Y < 0.5))
+    return np.asarray((present > 1) & (absent > 1))
+
+
+def best_thresholds(Y: Floats, scores: Floats, presumed: Mask | None = None) -> Floats:
     """For each tag, the threshold at which `scores >= threshold` has the highest F-score.
 
     NaN scores do not count, and a tag with no example gets 0.5. Where `presumed` (tags,) says that
@@ -94,8 +118,10 @@ def best_thresholds(Y: Floats, scores: Floats, presumed: NDArray[np.bool_] | Non
             continue
         levels, level = np.unique(-scores[known, tag], return_inverse=True)
         hits, shown = np.bincount(level, present).cumsum(), np.bincount(level).cumsum()
-        lee_liu = presumed is not None and presumed[tag]
-        best = np.argmax(hits**2 / shown if lee_liu else hits / (shown + hits[-1]))
+        if presumed is not None and presumed[tag] and hits[-1] > 1:
+            best = np.argmax(hits * (hits - 1) / shown)  # hits squared would favour a lucky first
+        else:
+            best = np.argmax(hits / (shown + hits[-1]))
         lowest_in, highest_out = -levels[best], -levels[min(best + 1, len(levels) - 1)]
         middle = (lowest_in + highest_out) / 2
         thresholds[tag] = middle if middle > highest_out else lowest_in
@@ -115,3 +141,9 @@ def auc_by_tag(Y: Floats, scores: Floats) -> NDArray[np.float64]:
             below = absent.searchsorted(present, "left") + absent.searchsorted(present, "right")
             areas[tag] = below.mean() / 2 / len(absent)
     return areas
+
+
+def mean_auc(Y: Floats, scores: Floats) -> float:
+    """Over the tags that have one; chance if none has."""
+    areas = auc_by_tag(Y, scores)
+    return float(np.nanmean(areas)) if np.isfinite(areas).any() else 0.5

@@ -1,0 +1,101 @@
+"""`train tags`: gathers the labels, chooses a model by validation, and makes it the library's."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tunekin.learn.validation import auc_by_tag
+from tunekin.library.batch import vocabulary
+from tunekin.library.core import Library
+from tunekin.library.names import fold
+from tunekin.library.records import Model, Progress, quiet, tag_key
+from tunekin.library.snapshot import tag_columns
+from tunekin.library.tagging import doubts
+from tunekin.library.tagging.candidates import Trial
+from tunekin.library.tagging.labels import Labels, gather
+from tunekin.library.tagging.report import TagReport, TagResult, judge
+from tunekin.library.tagging.sources import TABLE
+
+STARTER_MARGIN = 0.05
+
+
+def train_tags(
+    library: Library,
+    *,
+    model: Literal["best", "paper"] = "best",
+    file_tags: bool | None = None,
+    random_state: int = 0,
+    progress: Progress = quiet,
+) -> TagReport:
+    """Learns every label that the library holds, and scores all tracks with the result.
+
+    `model` is whatever validates best, or the 2008 paper's system. `file_tags` says whether the
+    files' own genres and moods are labels. None keeps the last choice; before any, they are
+    unless the owner has given a table.
+    """
+    if file_tags is None and (current := library.model("tags")):
+        file_tags = current.meta["file_tags"]
+    use_files = not _has_table(library) if file_tags is None else file_tags
+    labels = gather(library, use_files, np.random.default_rng(random_state))
+    groups = _artists(library, labels)
+    if not (by_artist := bool(groups.any())):
+        groups = np.arange(len(groups))
+
+    trial = Trial(library, labels, groups, random_state, progress)
+    candidates = [trial.paper()] if model == "paper" else trial.defaults()
+    best = max(candidates, key=lambda candidate: candidate.auc)
+    results = judge(labels, best.tagger, groups)
+    left_to_starter = {} if model == "paper" else _better_as_shipped(library, labels, results)
+
+    outputs = [column for column, tag in enumerate(labels.tags) if tag not in left_to_starter]
+    thresholds = best.tagger.thresholds_
+    audios = library.column("audio", labels.ids)
+    meta = {
+        "summary": best.name,
+        "blocks": best.blocks,
+        "file_tags": file_tags,
+        "outputs": outputs,
+        "tags": [labels.tags[column] for column in outputs],
+        "thresholds": [1 if results[i].trust == "poor" else float(thresholds[i]) for i in outputs],
+        "doubts": doubts.rank(
+            audios, results, labels.matrix, best.tagger.held_out_scores_, thresholds
+        ),
+    }
+    library.adopt("tags", Model(best.tagger.scorer_.arrays(), meta), progress)
+
+    compared = {}
+    for candidate in candidates:
+        compared |= {candidate.name: candidate.auc} | candidate.others
+    kept = [results[column] for column in outputs]
+    left_out = left_to_starter | labels.left_out
+    return TagReport(best.name, len(labels.ids), by_artist, kept, left_out, compared)
+
+
+def _has_table(library: Library) -> bool:
+    return any(label.source.startswith(TABLE) for label in library.owner.labels())
+
+
+def _artists(library: Library, labels: Labels) -> NDArray[np.int64]:
+    """A number for each track's artist. A track without one is its own."""
+    folded = map(cache(fold), library.column("artist", labels.ids))
+    names = [name or f"#{row}" for row, name in enumerate(folded)]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def _better_as_shipped(
+    library: Library, labels: Labels, results: list[TagResult]
+) -> dict[str, str]:
+    """The owner's tag replaces a starter tag of its name, unless that fits the labels better."""
+    starter, scores = tag_columns(vocabulary(None)), library.blocks("tags", labels.ids)
+    reasons = {}
+    for column, result in enumerate(results):
+        if result.auc is not None and (namesake := starter.get(tag_key(result.tag))) is not None:
+            [auc] = auc_by_tag(labels.matrix[:, [column]], scores[:, [namesake]])
+            if auc > max(result.auc, 0.7) + STARTER_MARGIN:
+                reasons[result.tag] = (
+                    f"the starter tag fits your labels better, ROC-AUC {auc:.2f} "
+                    f"against {result.auc:.2f}, and stays"
+                )
+    return reasons
