@@ -2,6 +2,7 @@
 
 import io
 import os
+import sqlite3
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -16,12 +17,22 @@ from tunekin.errors import TunekinError
 # Each command's words, and its "module:function" in this package. A module may give Typer's
 # context settings as SETTINGS.
 COMMANDS = {
+    "demo": "demo:demo",
     "scan": "scan:scan",
     "status": "status:status",
     "tags": "tags:tags",
     "find": "find:find",
     "similar": "similar:similar",
+    "playlist": "playlist:playlist",
+    "train tags": "train_tags:train_tags",
+    "confirm": "corrections:confirm",
+    "reject": "corrections:reject",
+    "doubts": "corrections:doubts",
+    "mirex": "mirex:mirex",
     "forget": "forget:forget",
+    "write-tags": "write_tags:write_tags",
+    "export": "exchange:export",
+    "import": "exchange:import_",
     "features": "features:features",
 }
 GROUPS = {"train": "Learn your own tags, or your own sense of what sounds alike."}
@@ -81,6 +92,9 @@ def run(arguments: Sequence[str]) -> int:
         return int(stop.code or 0)
     except (TunekinError, OSError) as error:
         say(f"Error: {error}")
+        return 1
+    except sqlite3.DatabaseError as error:
+        say(f"Error: The library cannot be read ({error}); check its disk, or restore a backup.")
         return 1
     except KeyboardInterrupt:
         return 130

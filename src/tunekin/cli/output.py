@@ -27,6 +27,10 @@ def say(message: object) -> None:
     print("\n".join(map(safe, str(message).split("\n"))), file=sys.stderr)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def track_row(track: "Track") -> dict[str, Any]:
     """The fields by which every result names a track."""
     row: dict[str, Any] = {"path": track.path, "artist": track.artist, "title": track.title}

@@ -17,13 +17,12 @@ if TYPE_CHECKING:
 
 TAGGER, DISTANCE = "tunekin.library.tagging", "tunekin.library.similarity"
 """The modules whose `apply(model, batch)` runs a model. They are imported on first use."""
-SEGMENT_BLOCKS = ("aggregate", "embedding", "tags")
+SEGMENT_BLOCKS = ("aggregate", "embedding")
 
 
 class Packed(NamedTuple):
     """One track's analysis as it is stored."""
 
-    duration: float
     blocks: bytes
     starts: bytes
     segments: bytes
@@ -33,7 +32,6 @@ def pack(analysis: "Analysis") -> Packed:
     blocks = np.hstack([analysis.blocks[name] for name in sorted(analysis.blocks)])
     segments = np.hstack([analysis.segments[name] for name in SEGMENT_BLOCKS])
     return Packed(
-        float(analysis.duration),
         blocks.astype("<f2").tobytes(),
         np.asarray(analysis.starts, "<f4").tobytes(),
         segments.astype("<f2").tobytes(),

@@ -1,16 +1,19 @@
 """`Library`: the public face of a library's folder."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from tunekin.library import index, names, search
+from tunekin.library import index, names, scores, search
 from tunekin.library.owner import Label
 from tunekin.library.records import Floats, Found, Ids, Kind, Match, Model, Progress, Track, quiet
 from tunekin.library.store import Store, StrPath
 
 if TYPE_CHECKING:
+    from tunekin.library.duplicates import Copy
+    from tunekin.library.exchange import Imported
     from tunekin.library.scanning import ScanReport
     from tunekin.library.status import Status
+    from tunekin.library.tagwriting import Change
 
 Query = Track | StrPath
 """A track; or a path, in the library or not; or words from artist and title."""
@@ -58,6 +61,10 @@ class Library(Store):
         """The one track that is meant; else an error that lists the candidates."""
         return query if isinstance(query, Track) else names.resolve(self, query)
 
+    def resolve_all(self, query: StrPath) -> list[Track]:
+        """The tracks of a scanned folder or album file, else the one track that is meant."""
+        return names.resolve_all(self, query)
+
     def search(self, words: str, n: int = 50) -> list[Track]:
         """Tracks whose artist and title hold all the words, whatever their case and accents."""
         return names.search(self, words, n)
@@ -71,7 +78,7 @@ class Library(Store):
     ) -> list[Match]:
         """The nearest tracks, nearest first, without the query itself.
 
-        With `merge_copies`, copies of one recording share a match, and the query's are left out.
+        With `merge_copies`, copies of one recording share a match.
         """
         return search.similar(self, self.resolve(query), n, other_artists, merge_copies)
 
@@ -85,22 +92,22 @@ class Library(Store):
 
     def tags(self, query: Query) -> dict[str, float]:
         """Every tag's score in [0, 1], best first. A confirmed tag has 1, a rejected one 0."""
-        return search.tags(self, self.resolve(query))
+        return next(scores.tags(self, [self.resolve(query)], every=True))
 
     def shown_tags(self, query: Query) -> dict[str, float]:
         """The tags that reach their thresholds."""
-        return search.over_threshold(self, self.tags(query))
+        return next(scores.tags(self, [self.resolve(query)], every=False))
 
     def tag_scores(self, tag: str) -> Floats:
         """One tag's score for each of `ids()`, with the owner's corrections."""
         snapshot = self.filled()
-        return search.tag_scores(self, snapshot, tag)[snapshot.ids]
+        return scores.tag_scores(self, snapshot, tag)[snapshot.ids]
 
     def find(
         self, tags: Sequence[str] | str, without: Iterable[str] = (), n: int = 20
     ) -> list[Found]:
         """The tracks that best fit all of `tags` and none of `without`, best first."""
-        return search.find(self, [tags] if isinstance(tags, str) else tags, list(without), n)
+        return scores.find(self, [tags] if isinstance(tags, str) else tags, list(without), n)
 
     def confirm(self, query: Query, tag: str) -> None:
         """Says that a tag fits a track. This outranks the model, and feeds the next training."""
@@ -109,6 +116,52 @@ class Library(Store):
     def reject(self, query: Query, tag: str) -> None:
         """Says that a tag does not fit a track."""
         self.owner.add_labels([Label(self.resolve(query).audio, tag, "rejected")])
+
+    def playlist(self, *seeds: Query, to: Query | None = None, **rules: Any) -> list[Track]:
+        """A mix around the seeds, or a path from one to `to`. `rules` are `playlists.Rules`."""
+        from tunekin.library import playlists
+
+        return playlists.playlist(self, seeds, to, playlists.Rules(**rules))
+
+    def duplicates(
+        self, *, jobs: int | None = None, progress: Progress = quiet
+    ) -> "list[list[Copy]]":
+        """Groups of tracks that hold one recording. It listens to them, and deletes nothing."""
+        from tunekin.library.duplicates import duplicates
+
+        return duplicates(self, jobs=jobs, progress=progress)
+
+    def write_tags(
+        self,
+        *queries: Query,
+        apply: bool = False,
+        replace: bool = False,
+        progress: Progress = quiet,
+    ) -> "list[Change]":
+        """Previews, or with `apply` writes, the tags of some tracks or folders, or of all."""
+        from tunekin.library.tagwriting import write_tags
+
+        return write_tags(self, queries, apply=apply, replace=replace, progress=progress)
+
+    def undo_tags(self, *queries: Query, progress: Progress = quiet) -> "list[Change]":
+        """Restores the fields that still hold what `write_tags` wrote."""
+        from tunekin.library.tagwriting import undo_tags
+
+        return undo_tags(self, queries, progress=progress)
+
+    def export(
+        self, folder: StrPath, *, force: bool = False, progress: Progress = quiet
+    ) -> dict[str, int]:
+        """Saves labels, answers, triplets, tags and vectors. Returns each file's number of rows."""
+        from tunekin.library.exchange import export
+
+        return export(self, folder, force=force, progress=progress)
+
+    def import_(self, source: StrPath) -> "Imported":
+        """Adds the labels, answers and triplets of an exported folder, or of one of its tables."""
+        from tunekin.library.exchange import import_
+
+        return import_(self, source)
 
     def adopt(self, kind: Kind, model: Model | None, progress: Progress = quiet) -> None:
         """Makes a model current, for every track and all or nothing. None is what Tunekin ships."""

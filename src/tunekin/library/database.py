@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,15 +16,15 @@ WAIT_SECONDS = 60
 class Database:
     """One database file. Each thread has its own connection; readers never wait for a writer."""
 
-    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+    def __init__(self, path: Path, migrations: Sequence[str], remedy: str) -> None:
+        """`remedy` says what to do if the file is damaged."""
         self.path = path
         self._local = threading.local()
         try:
-            self._migrate(migrations)
+            with writing(path.parent):
+                self._migrate(migrations)
         except sqlite3.DatabaseError as error:
-            raise TunekinError(
-                f"Cannot open {path} ({error}); check the disk, or restore the file from a backup."
-            ) from error
+            raise TunekinError(f"{path} is damaged ({error}); {remedy}.") from error
 
     @property
     def _connection(self) -> sqlite3.Connection:
@@ -104,14 +105,23 @@ def writing(folder: Path) -> Iterator[None]:
 def lock(path: Path, busy: str, wait: float = 0) -> Iterator[None]:
     """Excludes other threads and processes. The system frees it if its holder is killed."""
     with writing(path.parent):
-        connection = sqlite3.connect(path, timeout=wait, isolation_level=None)
+        connection = sqlite3.connect(path, timeout=0, isolation_level=None)
+    deadline = time.monotonic() + wait
     with closing(connection):
         with writing(path.parent):
-            try:
-                connection.execute("PRAGMA journal_mode = OFF").fetchall()
-                connection.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                raise TunekinError(f"{busy} this library; try again when it has ended.") from None
+            while not _seize(connection):
+                if time.monotonic() >= deadline:
+                    raise TunekinError(f"{busy} this library; try again when it has ended.")
+                time.sleep(0.05)  # SQLite's own waiting would hold up Ctrl-C.
         yield
+
+
+def _seize(connection: sqlite3.Connection) -> bool:
+    try:
+        connection.execute("PRAGMA journal_mode = OFF").fetchall()
+        connection.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True

@@ -156,28 +156,30 @@ def write_rows(store: Store, setup: Setup, ids: Ids, batch: Batch) -> None:
         setup.matrices[name].write(store.folder, ids, values)
 
 
-def prepare(store: Store) -> None:
+def prepare(store: Store) -> list[str]:
     """Sets the library up for this version's features, unless it is already.
 
     Analyses and models of another version, or whose files are damaged, are dropped: their tracks
     are analysed again, and the owner's labels and answers can train the models again.
+    Returns the kinds of the models that were dropped.
     """
     fresh = fresh_setup()
     sql = f"SELECT id FROM tracks WHERE state != {OUTDATED} ORDER BY id DESC LIMIT 1"
     with _alone(store):
         with suppress(FileNotFoundError, ValueError):
             snapshot = Snapshot(store.db, store.folder)
-            if snapshot.setup.version == fresh.version and snapshot.rows > (
-                store.db.value(sql) or 0
-            ):
-                return
+            last = store.db.value(sql) or 0
+            if snapshot.setup.version == fresh.version and snapshot.rows > last:
+                return []
         empty = {
             "blocks": np.empty((0, sum(fresh.blocks.values())), "<f2"),
             "scores": np.empty((0, fresh.blocks["tags"]), "<f4"),
         } | index.rows(np.empty((0, fresh.blocks["default"]), "<f4"))
         with change(store) as setup:
+            dropped = [kind for kind, number in setup.models.items() if number]
             store.db.execute(f"UPDATE tracks SET state = {OUTDATED}")
             store.db.execute("DELETE FROM segments")
             fresh.matrices = {name: Matrix.like(store.folder, name, empty[name]) for name in empty}
             vars(setup).update(vars(fresh))
         _sweep(store)
+    return dropped

@@ -1,14 +1,19 @@
 """From what a person types, a path or some words, to tracks."""
 
 import os
+import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
+
+import numpy as np
 
 from tunekin.audio import EXTENSIONS
 from tunekin.errors import TunekinError
-from tunekin.library.records import Track
+from tunekin.library.records import Ids, Track
 from tunekin.library.schema import PRESENT
 from tunekin.library.store import Store, StrPath
+from tunekin.library.walking import extension, stamp
 
 _LISTED_CANDIDATES = 10
 
@@ -16,12 +21,12 @@ _LISTED_CANDIDATES = 10
 def fold(text: str) -> str:
     """Lower-case words without accents or punctuation: "Björk's" gives "bjorks"."""
     letters = unicodedata.normalize("NFKD", text).casefold()
-    if not letters.isascii():
-        letters = "".join(char for char in letters if not "\u0300" <= char <= "\u036f")
+    if letters.isascii():
+        return " ".join(re.findall("[a-z0-9]+", letters.replace("'", "")))
     kept = (
         char if unicodedata.category(char)[0] in "LMN" else " "
         for char in letters
-        if char not in "'\u2019"
+        if char not in "'\u2019" and not "\u0300" <= char <= "\u036f"
     )
     return " ".join("".join(kept).split())
 
@@ -39,7 +44,7 @@ def locate(path: StrPath) -> Path:
     return Path(os.path.realpath(path.parent), path.name)
 
 
-def below(path: Path) -> tuple[str, tuple[bytes, ...]]:
+def below(path: StrPath) -> tuple[str, tuple[bytes, ...]]:
     """An SQL condition, with its parameters, for a path and everything under it."""
     name, separator = os.fsencode(path), os.fsencode(os.sep)
     stem = name.removesuffix(separator)
@@ -47,11 +52,14 @@ def below(path: Path) -> tuple[str, tuple[bytes, ...]]:
     return "(path = ? OR (path > ? AND path < ?))", (name, stem + separator, after)
 
 
-def spellings(path: StrPath) -> list[Path]:
+def spellings(path: StrPath) -> Iterator[str]:
     """The stored paths that a typed one may mean: either Unicode form, or a link's target."""
-    here = locate(path)
-    forms = [Path(unicodedata.normalize(form, str(here))) for form in ("NFC", "NFD")]  # type: ignore[arg-type]
-    return list(dict.fromkeys([here, *forms, Path(os.path.realpath(here))]))
+    typed = os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    yield typed
+    places = [typed, str(locate(path)), os.path.realpath(typed)]
+    places += [unicodedata.normalize("NFC", place) for place in places]
+    places += [unicodedata.normalize("NFD", place) for place in places]
+    yield from list(dict.fromkeys(places))[1:]
 
 
 def at(store: Store, path: StrPath) -> list[Track]:
@@ -64,33 +72,36 @@ def at(store: Store, path: StrPath) -> list[Track]:
     return []
 
 
-def search(store: Store, text: str, limit: int, *, whole_words: bool = False) -> list[Track]:
-    """Tracks whose artist and title hold all the words, in alphabetical order."""
+def matching(store: Store, text: str, limit: int = -1, *, whole_words: bool = False) -> Ids:
+    """The tracks whose artist and title hold all the words, in alphabetical order."""
     words = fold(text).split()[:32]
     if not words and text.strip():
-        return []
+        return np.empty(0, np.int64)
     where = "".join(" AND instr(words, ?)" for _ in words)
     sql = f"SELECT id FROM tracks WHERE state = {PRESENT}{where} ORDER BY words, id LIMIT ?"
     patterns = [f" {word} " if whole_words else word for word in words]
-    return store.tracks([row[0] for row in store.db.execute(sql, *patterns, limit)])
+    return np.fromiter((row[0] for row in store.db.execute(sql, *patterns, limit)), np.int64)
+
+
+def search(store: Store, text: str, limit: int, *, whole_words: bool = False) -> list[Track]:
+    return store.tracks(matching(store, text, limit, whole_words=whole_words))
 
 
 def resolve(store: Store, query: StrPath) -> Track:
     """The one track that a path or some words mean. A file outside the library has id 0."""
-    text, path = os.fspath(query), locate(query)
+    text = os.fspath(query)
+    path = os.path.expanduser(text)  # noqa: PTH111
     if not text.strip():
         raise TunekinError("No track was named; give a path, or words from artist and title.")
     is_file = os.path.isfile(path)  # noqa: PTH113
-    if is_file or path.suffix.lower() in EXTENSIONS:
-        tracks = at(store, path)
+    if is_file or extension(text) in EXTENSIONS:
+        tracks = at(store, query)
         if len(tracks) > 1:
             raise _ambiguous(f"{text} holds several tracks; name one by its title", tracks)
-        if tracks and (not is_file or _unchanged(store, tracks[0])):
+        if tracks and (not is_file or _unchanged(store, tracks[0], path)):
             return tracks[0]
         if is_file:
-            from tunekin.library.reading import describe
-
-            return describe(path)
+            return _by_audio(store, locate(path))
         raise TunekinError(f"There is no file {text}; check the path.")
     tracks = search(store, text, 1000, whole_words=True) or search(store, text, 1000)
     if not tracks:
@@ -104,11 +115,27 @@ def resolve(store: Store, query: StrPath) -> Track:
     return tracks[0]
 
 
-def _unchanged(store: Store, track: Track) -> bool:
-    from tunekin.library.walking import stamp
+def resolve_all(store: Store, query: StrPath) -> list[Track]:
+    tracks = at(store, query) if os.fspath(query) else []
+    if len(tracks) > 1 or (tracks and locate(query).is_dir()):
+        return tracks
+    return [resolve(store, query)]
 
+
+def _unchanged(store: Store, track: Track, path: str) -> bool:
     stored = store.db.value("SELECT stamp FROM tracks WHERE id = ?", track.id)
-    return track.span is not None or stored == stamp(track.path.stat())
+    return bool(stored == stamp(os.stat(path)))  # noqa: PTH116
+
+
+def _by_audio(store: Store, path: Path) -> Track:
+    """The stored track that this file is (retagged, or by another path), else an outside one."""
+    from tunekin.library.reading import describe
+
+    outside = describe(path)
+    for track in store.tracks(list(store.having([outside.audio]))):
+        if not track.path.exists() or track.path.samefile(path):
+            return track
+    return outside
 
 
 def _ambiguous(message: str, tracks: list[Track]) -> TunekinError:

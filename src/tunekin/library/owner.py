@@ -67,7 +67,7 @@ class Owner:
     """Each method that changes something is one transaction."""
 
     def __init__(self, path: Path) -> None:
-        self.db = Database(path, schema.OWNER)
+        self.db = Database(path, schema.OWNER, "restore it from a backup")
 
     def counts(self) -> dict[str, int]:
         tables = ("labels", "answers", "triplets", "writes")
@@ -119,7 +119,7 @@ class Owner:
         return [Answer(*row) for row in self.db.execute(sql)]
 
     def add_answer(self, answer: Answer) -> int:
-        """Returns the answer's id. Adding the very same answer again, time included, is harmless."""
+        """Returns the answer's id. The very same answer, time included, is stored only once."""
         row = (answer.first, answer.second, answer.odd, answer.time)
         same = "SELECT id FROM answers WHERE (first, second, odd, time) = (?, ?, ?, ?)"
         with self.db.transaction() as db:

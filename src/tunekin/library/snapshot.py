@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tunekin.library.database import Database
 from tunekin.library.matrix import Matrix
-from tunekin.library.records import Ids, Tag, tag_key
+from tunekin.library.records import Floats, Ids, Tag, tag_key
 from tunekin.library.schema import PRESENT
 
 
@@ -51,6 +51,18 @@ def tag_columns(tags: Iterable[Tag]) -> dict[str, int]:
     return {tag_key(tag.name): column for column, tag in enumerate(tags)}
 
 
+class Sizes(NamedTuple):
+    """What the search for neighbours needs to know of the vectors, beside their codes."""
+
+    squares: Floats
+    """Each row's squared length; infinite where no present track has the row."""
+    steps: Floats
+    """What a unit of each row's code is worth."""
+    longest: float
+    error: float
+    """The furthest that a code lies from its vector."""
+
+
 class Snapshot:
     """Stays whole and usable while a scan or a training moves the library on."""
 
@@ -58,13 +70,12 @@ class Snapshot:
         self._db = db
         [(self.revision, text)] = db.execute("SELECT revision, setup FROM state")
         self.setup = Setup.loads(text)
-        self.arrays: dict[str, NDArray[Any]] = {
-            name: matrix.map(folder) for name, matrix in self.setup.matrices.items()
-        }
-        self.rows = min(map(len, self.arrays.values()), default=0)
+        mapped = {name: matrix.map(folder) for name, matrix in self.setup.matrices.items()}
+        self.rows = min(map(len, mapped.values()), default=0)
+        self._arrays = {name: array[: self.rows] for name, array in mapped.items()}
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        return self.arrays[name][: self.rows]
+        return self._arrays[name]
 
     @cached_property
     def ids(self) -> Ids:
@@ -85,6 +96,14 @@ class Snapshot:
         absent = np.ones(self.rows, bool)
         absent[self.ids] = False
         return np.flatnonzero(absent)
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        sizes = self["sizes"].T.copy()
+        sizes[:, self.absent] = 0
+        square, _, error = sizes.max(axis=1).tolist()
+        sizes[0, self.absent] = np.inf
+        return Sizes(sizes[0], sizes[1], square**0.5, error)
 
     @cached_property
     def tag_columns(self) -> dict[str, int]:

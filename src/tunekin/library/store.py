@@ -38,7 +38,8 @@ class Store:
         with writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
         self.owner = Owner(self.folder / "owner.db")
-        self.db = Database(self.folder / "computed.db", schema.COMPUTED)
+        remedy = "delete it and scan again, which keeps your labels and answers"
+        self.db = Database(self.folder / "computed.db", schema.COMPUTED, remedy)
         self._snapshot: Snapshot | None = None
         self._models: dict[int, Model] = {}
 

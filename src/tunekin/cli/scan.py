@@ -1,0 +1,58 @@
+"""`tunekin scan`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tunekin.cli.options import ClusterOption, JobsOption, JsonOption, LibraryOption
+from tunekin.cli.output import counted, print_json, progress_bar, safe, say
+from tunekin.errors import TunekinError
+from tunekin.library.core import Library
+
+_LISTED = 5
+
+
+def scan(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="Default: the folders that were scanned before."),
+    ] = None,
+    whole: Annotated[
+        bool, typer.Option("--whole", help="Read all of each track, not a sample of its segments.")
+    ] = False,
+    jobs: JobsOption = None,
+    cluster: ClusterOption = None,
+    library: LibraryOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Analyse the music that is new or changed. Ctrl-C keeps what was done.
+
+    Example: tunekin scan ~/Music
+    """
+    with Library(library) as opened, progress_bar() as progress:
+        report = opened.scan(
+            *folders or (), whole=whole, jobs=jobs, cluster=cluster, progress=progress
+        )
+    for skipped in report.skipped[:_LISTED]:
+        say(safe(f"Skipped {skipped.path}: {skipped.reason}."))
+    if len(report.skipped) > _LISTED:
+        say(f"Skipped {len(report.skipped) - _LISTED} more; `tunekin status` lists them all.")
+    for kind in report.retrain:
+        say(f"Every track was analysed anew, so run `tunekin train {kind}` again.")
+    if as_json:
+        print_json(report)
+    else:
+        others = {
+            "moved, copied or retagged": report.reused,
+            "unchanged": report.unchanged,
+            "missing": report.missing,
+            "skipped": len(report.skipped),
+        }
+        rest = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
+        print(f"Analysed {counted(report.analysed, 'track')} in {report.seconds:.1f} s{rest}.")
+        print(f"The library holds {counted(report.tracks, 'track')}.")
+    if report.failed:
+        raise TunekinError("No file that was tried could be read; see the reasons above.")
+    if not (report.analysed or report.reused or report.unchanged or report.skipped):
+        say("No music files were found; check the path, and that its drive is plugged in.")

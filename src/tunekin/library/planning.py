@@ -1,0 +1,90 @@
+"""Comparing the folders with the library, to find the files that a scan has to read."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tunekin.errors import TunekinError
+from tunekin.library import ledger, names
+from tunekin.library.models import change
+from tunekin.library.reading import Reading
+from tunekin.library.records import Progress
+from tunekin.library.schema import MISSING, OUTDATED, PRESENT, REPLACED
+from tunekin.library.store import Store, StrPath
+from tunekin.library.walking import Walker
+
+
+@dataclass
+class Plan:
+    todo: list[Reading] = field(default_factory=list)
+    unchanged: int = 0
+    barred: dict[str, str] = field(default_factory=dict)
+    """The reason for each path that could not even be listed."""
+
+
+def known_folders(store: Store) -> dict[Path, bool]:
+    """Each folder that has been scanned, and whether its tracks are read whole."""
+    rows = store.db.execute("SELECT path, whole FROM folders ORDER BY path")
+    return {Path(os.fsdecode(path)): bool(whole) for path, whole in rows}
+
+
+def choose_folders(store: Store, given: Iterable[StrPath], whole: bool) -> dict[Path, bool]:
+    """The folders to scan, which are remembered. Naming one brings back what was forgotten in it."""
+    known, chosen = known_folders(store), {}
+    for folder in given:
+        path = names.locate(folder)
+        if not os.fspath(folder) or not (path in known or path.exists()):
+            raise TunekinError(f"There is no folder {folder}; check the path.")
+        chosen[path] = whole
+    if not chosen and not known:
+        raise TunekinError("The library knows no folder yet; run `tunekin scan DIR` on your music.")
+    with store.db.transaction() as db:
+        for path in chosen:
+            where, parameters = names.below(path)
+            db.execute(f"DELETE FROM forgotten WHERE {where}", parameters)
+            if path not in known or whole != known[path]:
+                db.execute("REPLACE INTO folders VALUES (?, ?)", (os.fsencode(path), whole))
+    return chosen or {path: whole or was_whole for path, was_whole in known.items()}
+
+
+def plan(store: Store, folders: dict[Path, bool], progress: Progress) -> Plan:
+    """Also marks the tracks whose files are gone, and those whose files are back."""
+    result = Plan()
+    forgotten = {os.fsdecode(path) for (path,) in store.db.execute("SELECT path FROM forgotten")}
+    walker = Walker(list(known_folders(store)), forgotten, result.barred.__setitem__)
+    stored: dict[bytes, tuple[bytes, int, int, bool]] = {}
+    skipped: dict[bytes, int | None] = {}
+    for folder in folders:
+        where, parameters = names.below(folder)
+        sql = f"SELECT path, state, stamp, whole FROM tracks WHERE {where} AND +state != {REPLACED}"
+        stored.update((row[0], row) for row in store.db.execute(sql, *parameters))
+        sql = f"SELECT path, iif(retry OR version != ?, NULL, stamp) FROM skipped WHERE {where}"
+        skipped.update(store.db.execute(sql, ledger.judge(store), *parameters))
+    back = []
+    for folder in sorted(folders, key=lambda folder: (not folders[folder], folder)):
+        whole = folders[folder]
+        for count, file in enumerate(walker.walk(folder), 1):
+            path = os.fsencode(file.path)
+            _, state, stamp, was_whole = stored.pop(path, (path, OUTDATED, 0, False))
+            hopeless = skipped.pop(path, None) == file.stamp
+            usable = stamp == file.stamp and state != OUTDATED
+            if usable and state == MISSING:
+                back.append(path)
+            if usable and was_whole >= whole:
+                result.unchanged += 1
+            elif usable or not hopeless:
+                result.todo.append(Reading(file, whole))
+            if count % 1000 == 0:
+                progress("Looking for music", count, 0)
+    gone = [path for path, state, _, _ in stored.values() if state == PRESENT]
+    if gone or back:
+        with change(store), store.db.transaction() as db:
+            sql = "UPDATE tracks SET state = ? WHERE path = ? AND +state = ?"
+            db.executemany(sql, ((MISSING, path, PRESENT) for path in gone))
+            db.executemany(sql, ((PRESENT, path, MISSING) for path in back))
+    with store.db.transaction() as db:
+        db.executemany("DELETE FROM skipped WHERE path = ?", ((path,) for path in skipped))
+        for name, reason in result.barred.items():
+            ledger.skip(store, name, reason)
+    return result
