@@ -50,7 +50,7 @@ def _open(path: Path) -> InputContainer:
     for repair in (False, True)[: 1 + (magic == b"OggS")]:
         source = _without_repeated_headers(path) if repair else f"file:{path}"
         with suppress(av.FFmpegError):
-            return av.open(source, "r", container_options=_OPTIONS, metadata_errors="ignore")
+            return av.open(source, "r", container_options=_OPTIONS)
     raise UndecodableError("it is not in an audio format, or its header is damaged")
 
 

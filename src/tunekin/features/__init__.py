@@ -1,0 +1,1 @@
+"""Segments -> named feature blocks. `catalog` names them, and `analysis` computes them."""

@@ -1,0 +1,1 @@
+"""Rebuilds the starter network and the fixed projections. Run `python -m training`."""
