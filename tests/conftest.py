@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 from dataclasses import dataclass
 
@@ -66,3 +67,29 @@ def cli(run_cli, library, monkeypatch):
     """`run_cli`, with `library` as the default library."""
     monkeypatch.setenv("TUNEKIN_LIBRARY", str(library.folder))
     return run_cli
+
+
+@pytest.fixture
+def inline_workers(monkeypatch):
+    """Runs workers' tasks in this process, which saves a test the second that one takes to start."""
+
+    def run_here(request, seconds):
+        function, arguments = pickle.loads(request)
+        return function(*arguments)
+
+    monkeypatch.setattr("tunekin.library.workers._run", run_here)
+
+
+@pytest.fixture
+def own(inline_workers, music, library, tmp_path):
+    """A folder with four of `music`'s files, one of each style, that this test may change.
+
+    `library` holds these four and no others.
+    """
+    folder = tmp_path.resolve() / "own"
+    folder.mkdir()
+    for path in music.glob("*/* 1.flac"):
+        shutil.copy(path, folder / f"{path.parent.name}.flac")
+    library.scan(folder, jobs=1)
+    library.forget(music)
+    return folder

@@ -30,7 +30,7 @@ def known_folders(store: Store) -> dict[Path, bool]:
 
 
 def choose_folders(store: Store, given: Iterable[StrPath], whole: bool) -> dict[Path, bool]:
-    """The folders to scan, which are remembered. Naming one brings back what was forgotten in it."""
+    """The folders to scan, which are remembered. Naming one undoes `forget` within it."""
     known, chosen = known_folders(store), {}
     for folder in given:
         path = names.locate(folder)

@@ -1,10 +1,9 @@
 """A worker's job: from one file to its tracks and their analyses. It knows no database."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tunekin.errors import TunekinError, UndecodableError, UnreadableError
 from tunekin.library import cues, metadata
@@ -16,14 +15,13 @@ if TYPE_CHECKING:
     from tunekin.audio.file import AudioFile
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """All that is known of a file so far."""
 
     file: File
     whole: bool
-    tracks: list[Track] = field(default_factory=list)
-    analyses: dict[str, Packed] = field(default_factory=dict)
+    tracks: Sequence[Track] = ()
+    analyses: Mapping[str, Packed] = {}
     """By `Track.audio`."""
     problem: str = ""
     retry: bool = False
@@ -59,7 +57,7 @@ def read(reading: Reading, version: str, known: frozenset[str] | None) -> Readin
         problem = str(error) if isinstance(error, TunekinError) else f"it failed with {error!r}"
         retry = isinstance(error, UnreadableError | OSError | MemoryError)
         return Reading(reading.file, reading.whole, problem=problem, retry=retry)
-    return replace(reading, tracks=kept, analyses=analyses, problem="; ".join(problems))
+    return reading._replace(tracks=kept, analyses=analyses, problem="; ".join(problems))
 
 
 def describe(path: Path) -> Track:

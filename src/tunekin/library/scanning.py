@@ -18,6 +18,9 @@ from tunekin.library.store import Store, StrPath
 from tunekin.library.workers import Pool, WorkerError
 
 COMMIT_SECONDS = 1.0
+CLUSTER_TASK_FILES = 32
+"""Dask spends milliseconds on a task, which would hold a large cluster back at one file each."""
+_Step = tuple[Reading, frozenset[str] | None]
 
 
 @dataclass(frozen=True)
@@ -103,19 +106,23 @@ def _readings(store: Store, pool: Pool, todo: Sequence[Reading]) -> Iterator[Rea
     """
     version = store.setup().version
     first_step = None if store.db.value("SELECT 1 FROM tracks LIMIT 1") else frozenset[str]()
-    finished: queue.SimpleQueue[Future[Reading]] = queue.SimpleQueue()
-    running: dict[Future[Reading], tuple[Reading, frozenset[str] | None]] = {}
+    finished: queue.SimpleQueue[Future[list[Reading | WorkerError]]] = queue.SimpleQueue()
+    running: dict[Future[list[Reading | WorkerError]], list[_Step]] = {}
 
-    def submit(reading: Reading, known: frozenset[str] | None) -> None:
-        seconds = patience(reading.file.size, reading.whole)
-        future = pool.submit(read, reading, version, known, seconds=seconds)
-        running[future] = reading, known
+    def submit(steps: list[_Step]) -> None:
+        calls = (
+            ((reading, version, known), patience(reading.file.size, reading.whole))
+            for reading, known in steps
+        )
+        future = pool.submit_each(read, calls)
+        running[future] = steps
         future.add_done_callback(finished.put)
 
-    files = iter(todo)
+    size = min(CLUSTER_TASK_FILES, 1 + len(todo) // (8 * pool.size)) if pool.cluster else 1
+    tasks = (todo[start : start + size] for start in range(0, len(todo), size))
     while True:
-        for reading in islice(files, 8 * pool.size - len(running)):
-            submit(reading, first_step)
+        for task in islice(tasks, 8 * pool.size - len(running)):
+            submit([(reading, first_step) for reading in task])
         if not running:
             return
         try:
@@ -123,15 +130,16 @@ def _readings(store: Store, pool: Pool, todo: Sequence[Reading]) -> Iterator[Rea
         except queue.Empty:
             yield None
             continue
-        reading, known = running.pop(future)
-        try:
-            reading = future.result()
-        except WorkerError as error:
-            reading = _failed(store, reading, str(error))
-        if known is None and len(known := ledger.analysed(store, reading)) < len(reading.tracks):
-            submit(reading, known)
-        else:
-            yield reading
+        again: list[_Step] = []
+        for (asked, known), result in zip(running.pop(future), future.result(), strict=True):
+            if isinstance(result, WorkerError):
+                yield _failed(store, asked, str(result))
+            elif known is None and len(has := ledger.analysed(store, result)) < len(result.tracks):
+                again.append((result, has))
+            else:
+                yield result
+        if again:
+            submit(again)
 
 
 def _failed(store: Store, reading: Reading, problem: str) -> Reading:

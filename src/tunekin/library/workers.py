@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
 from typing import IO, Any, Self, TypeVar, cast
 
@@ -128,6 +128,16 @@ def _run(request: bytes, seconds: float | None) -> Any:
     return _local.worker.call(request, seconds)
 
 
+def _run_each(requests: list[tuple[bytes, float]]) -> list[Any]:
+    results = []
+    for request in requests:
+        try:
+            results.append(_run(*request))
+        except WorkerError as error:
+            results.append(error)
+    return results
+
+
 def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
@@ -141,6 +151,7 @@ class Pool:
         self._workers: list[_Worker] = []
         self._exits = ExitStack()
         self.size = jobs or cores()
+        self.cluster = cluster
         self._executor: Executor
         if cluster:
             client = self._exits.enter_context(_connect(cluster))
@@ -168,11 +179,26 @@ class Pool:
         """`function` must be importable by name. Its future may raise `WorkerError`."""
         return self._executor.submit(_run, pickle.dumps((function, arguments)), seconds)
 
+    def submit_each(
+        self, function: Callable[..., R], calls: Iterable[tuple[tuple[object, ...], float]]
+    ) -> Future[list[R | WorkerError]]:
+        """Several calls, each with its arguments and its seconds, at the cost of one task."""
+        requests = [(pickle.dumps((function, arguments)), seconds) for arguments, seconds in calls]
+        return self._executor.submit(_run_each, requests)
+
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._exits.close()
+        if self.cluster and error:
+            from distributed import KilledWorker
+            from distributed.client import ClosedClientError
+
+            if isinstance(error, CancelledError | KilledWorker | ClosedClientError):
+                raise TunekinError(
+                    f"The cluster at {self.cluster} stopped working; start it and run this again."
+                ) from error
 
 
 def _connect(address: str) -> Any:
