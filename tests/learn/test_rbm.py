@@ -1,4 +1,3 @@
-import copy
 import itertools
 
 import numpy as np
@@ -56,18 +55,14 @@ def test_a_long_chain_steps_along_the_numerical_gradient():
 
 
 def test_momentum_and_cost_follow_the_update_rule():
-    rbm = RBM(3, n_epochs=1, learning_rate=0.5, random_state=0).fit(PATTERNS)
-    earlier = rbm.components_.copy()
-    rbm.partial_fit(PATTERNS)
+    def after(epochs, momentum=0, cost=0):
+        rbm = RBM(3, n_epochs=epochs, learning_rate=0.5, momentum=momentum, weight_cost=cost)
+        return rbm.set_params(random_state=0).fit(PATTERNS)
 
-    def after(momentum, cost):
-        twin = copy.deepcopy(rbm).set_params(momentum=momentum, weight_cost=cost)
-        return twin.partial_fit(PATTERNS)
-
-    plain, decayed = after(0, 0), after(0, 0.1)
-    carried = after(0.9, 0).components_ - plain.components_
-    assert carried == pytest.approx(0.9 * (rbm.components_ - earlier), abs=1e-6)
-    assert decayed.components_ == pytest.approx(plain.components_ - 0.05 * rbm.components_, abs=1e-6)
+    start, plain, decayed = after(0).components_, after(1), after(1, cost=0.1)
+    carried = after(2, momentum=0.9).components_ - after(2).components_
+    assert carried == pytest.approx(0.9 * (plain.components_ - start), abs=1e-6)
+    assert decayed.components_ == pytest.approx(plain.components_ - 0.05 * start, abs=1e-6)
     assert np.array_equal(decayed.intercept_hidden_, plain.intercept_hidden_)
 
 

@@ -1,18 +1,19 @@
 """The restricted Boltzmann machine of Tran et al. (2014), section 3."""
 
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.linalg.blas import saxpy, sgemm
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-Units = NDArray[np.float32]
+from tunekin.learn import units
+from tunekin.learn.units import Units
 
 _ROUNDING = 1e-5  # scalers overshoot [0, 1] by about this much
-_LEVELS = 2**16  # a unit is sampled from 16 random bits
+_BLOCK = 128  # rows of a batch taken at a time: their units stay in the processor's cache
 
 
 class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -85,7 +86,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def inverse_transform(self, X: ArrayLike) -> Units:
         """The visible units' probabilities given hidden ones, (n_samples, n_features)."""
         check_is_fitted(self)
-        return self._visible(check_array(X, dtype=np.float32))
+        return self._visible(check_array(X, dtype=np.float32, order="C"))
 
     def reconstruct(self, X: ArrayLike) -> Units:
         """X as the hidden units describe it."""
@@ -110,15 +111,16 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return visible
 
     def _prepare(self, X: ArrayLike, *, fresh: bool) -> Units:
-        if min(self.n_components, self.gibbs_steps) < 1 or (self.batch_size or 1) < 1:
+        if min(self.n_components, self.gibbs_steps) < 1 or (self.batch_size or 0) < 0:
             raise ValueError("n_components, gibbs_steps and batch_size must be at least 1.")
         visible = self._validate(X, reset=fresh)
         if fresh:
-            self._rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-            shape = (self.n_components, visible.shape[1])
-            self.components_ = 0.1 * self._rng.standard_normal(shape, dtype=np.float32)
-            self.intercept_hidden_ = np.zeros(shape[0], np.float32)
-            self.intercept_visible_ = np.zeros(shape[1], np.float32)
+            seed = check_random_state(self.random_state).randint(2**31 - 1)
+            self._rng = np.random.Generator(np.random.SFC64(seed))
+            shape = (visible.shape[1], self.n_components)
+            self.components_ = (0.1 * self._rng.standard_normal(shape, dtype=np.float32)).T
+            self.intercept_visible_ = np.zeros(shape[0], np.float32)
+            self.intercept_hidden_ = np.zeros(shape[1], np.float32)
             self.errors_: list[float] = []
             self._steps = [np.zeros(size, np.float32) for size in (shape, *shape)]
             self._n_features_out = self.n_components
@@ -126,18 +128,16 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def _hidden(self, visible: Units) -> Units:
         """Equation 1."""
-        inputs = sgemm(-1.0, self.components_.T, visible.T, trans_a=True).T
-        return _logistic(inputs, self.intercept_hidden_)
+        return units.logistic(units.product(visible, self.components_.T), self.intercept_hidden_)
 
-    def _visible(self, hidden: Units) -> Units:
-        """Equation 2."""
-        return _logistic(sgemm(-1.0, self.components_.T, hidden.T).T, self.intercept_visible_)
+    def _visible(self, hidden: Units, by_unit: Units | None = None) -> Units:
+        """Equation 2. `by_unit`, a row-major copy of the weights, is for units mostly off."""
+        inputs = hidden @ self.components_ if by_unit is None else units.product(hidden, by_unit)
+        return units.logistic(inputs, self.intercept_visible_)
 
     def _sample(self, probabilities: Units) -> Units:
         bits = self._rng.bit_generator.random_raw(probabilities.size // 4 + 1).view(np.uint16)
-        draws: Units = bits[: probabilities.size].reshape(probabilities.shape).astype(np.float32)
-        draws *= np.float32(1 / _LEVELS)
-        return np.less(draws, probabilities, out=draws)
+        return units.sample(probabilities, bits)
 
     def _epoch(self, visible: Units) -> None:
         rate = self.learning_rate
@@ -149,32 +149,34 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         batches = (visible[start : start + size] for start in range(0, len(visible), size))
         self.errors_.append(sum(self._step(batch, rate) for batch in batches) / visible.size)
 
-    def _step(self, data: Units, rate: float) -> float:
-        """Equation 5 on one batch; returns the batch's squared reconstruction error."""
-        hidden = model_hidden = self._hidden(data)
-        for _ in range(self.gibbs_steps):
-            reconstruction = self._visible(self._sample(model_hidden))
-            model = self._sample(reconstruction)
-            model_hidden = self._hidden(model)
+    def _step(self, batch: Units, rate: float) -> float:
+        """Equation 5, with step = rate x (gradient - cost x W) + momentum x previous step.
 
-        # step = rate x (gradient - cost x W) + momentum x previous step, in place through BLAS.
-        weights, hidden_bias, visible_bias = self._steps
-        scale = rate / len(data)
-        sgemm(scale, data.T, hidden.T, self.momentum, weights.T, trans_b=True, overwrite_c=True)
-        sgemm(-scale, model.T, model_hidden.T, 1.0, weights.T, trans_b=True, overwrite_c=True)
-        saxpy(self.components_.ravel(), weights.ravel(), a=-rate * self.weight_cost)
-        self.components_ += weights
+        Returns the batch's squared reconstruction error.
+        """
+        weight_step, visible_step, hidden_step = self._steps
+        scale, error = rate / len(batch), 0.0
+        by_unit = cache(self.components_.copy)
+        for start in range(0, len(batch), _BLOCK):
+            data = batch[start : start + _BLOCK]
+            hidden = model_hidden = self._hidden(data)
+            for _ in range(self.gibbs_steps):
+                states = self._sample(model_hidden)
+                few = len(batch) >= _BLOCK and units.density(states) < units.DENSE / 2
+                reconstruction = self._visible(states, by_unit() if few else None)
+                model = self._sample(reconstruction)
+                model_hidden = self._hidden(model)
 
-        hidden -= model_hidden
-        miss = np.subtract(data, reconstruction, out=reconstruction)
-        for bias, step, gradient in (
-            (self.intercept_hidden_, hidden_bias, hidden),
-            (self.intercept_visible_, visible_bias, miss),
-        ):
-            step *= self.momentum
-            step += scale * gradient.sum(axis=0)
-            bias += step
-        return float(np.einsum("ij,ij", miss, miss))
+            units.add_outer(weight_step, scale, data, hidden)
+            units.add_outer(weight_step, -scale, model, model_hidden)
+            units.add_difference(hidden_step, scale, hidden, model_hidden)
+            error += units.add_difference(visible_step, scale, data, reconstruction)
+
+        momentum, decay = float(self.momentum), float(rate * self.weight_cost)
+        units.advance(self.components_.T.ravel(), weight_step.ravel(), momentum, decay)
+        units.advance(self.intercept_visible_, visible_step, momentum, 0.0)
+        units.advance(self.intercept_hidden_, hidden_step, momentum, 0.0)
+        return error
 
     def _diverging(self) -> bool:
         if self.patience is None:
@@ -186,12 +188,3 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
-
-
-def _logistic(negated: Units, bias: Units) -> Units:
-    """sigma(bias - negated), in place: several times as fast as scipy's expit."""
-    negated -= bias
-    negated.clip(-40, 40, out=negated)  # smaller probabilities would lead to slow denormals
-    np.exp(negated, out=negated)
-    negated += 1
-    return np.divide(1, negated, out=negated)

@@ -19,7 +19,9 @@ class WeightedMetric(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     weights_: Reals
 
-    def fit(self, X: ArrayLike, triplets: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, triplets: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Learn from triplets: rows of indices into X, (anchor, closer, farther)."""
         features = validate_data(self, X, dtype=[np.float64, np.float32], order="C")
         rows = check_triplets(triplets, len(features))
@@ -96,32 +98,38 @@ class GradientMetric(WeightedMetric):
         self.random_state = random_state
 
     def _fit(self, X: Reals, triplets: Indices, weights: Reals) -> None:
+        watched = weights
+        if self.early_stopping and self.validation_fraction:
+            _, held = hold_out(triplets, self.validation_fraction, self.random_state)
+            watched = weights * np.isin(np.arange(len(weights)), held)
+            weights = weights - watched
+        self.solve(Deltas(X, triplets), weights, watched)
+
+    def solve(self, deltas: Deltas, weights: Reals, watched: Reals | None = None) -> Reals:
+        """Sets and returns `weights_`, given each triplet's weight in training and in stopping.
+
+        Equation 10 is linear, so its gradient is constant, and after each step of
+        a += eta (gradient - gamma a) the weights are a known blend of their start and the gradient.
+        Each weight moves one way only, so clipping that path equals clipping after every step.
+        """
         if self.learning_rate <= 0 or not 0 <= self.learning_rate * self.regularization <= 1:
             raise ValueError("learning_rate must be positive, and times regularization in [0, 1].")
-        if self.early_stopping and self.validation_fraction:
-            train, watch = hold_out(triplets, self.validation_fraction, self.random_state)
-            deltas, watched = Deltas(X, triplets[train]), Deltas(X, triplets[watch])
-            weights, watched_weights = weights[train], weights[watch]
-        else:
-            deltas = watched = Deltas(X, triplets)
-            watched_weights = weights
-        path = self._path(deltas.total(weights / weights.sum()))
+        gradient = deltas.total(weights / weights.sum())
+        ends = np.column_stack([np.ones_like(gradient), gradient])
+        decay = (1 - self.learning_rate * self.regularization) ** np.arange(self.max_iter + 1)
+        blends = np.array([decay, self.learning_rate * (decay.cumsum() - decay)])
+        floor = 0 if self.non_negative else -np.inf
+
         self.n_iter_ = self.max_iter
         if self.early_stopping:
-            steps = path.astype(X.dtype)
-            right = sum(watched_weights[part] @ (rows @ steps > 0) for part, rows in watched)
+            watched = weights if watched is None else watched
+            if self.non_negative:
+                ends, blends = np.maximum(ends @ blends, 0), np.eye(len(decay))
+            cast = ends.astype(deltas.X.dtype)
+            right = sum(watched[part] @ (rows @ cast @ blends > 0) for part, rows in deltas)
             self.n_iter_ = int(np.argmax(right))
-        self.weights_ = path[:, self.n_iter_].copy()
-
-    def _path(self, gradient: Reals) -> Reals:
-        """The weights after each step of a += eta (gradient - gamma a): (n_features, steps + 1).
-
-        Equation 10 is linear, so its gradient is constant and the steps have a closed form. Each
-        weight moves one way only, so clipping the path equals clipping after every step.
-        """
-        decay = (1 - self.learning_rate * self.regularization) ** np.arange(self.max_iter + 1)
-        path: Reals = decay + np.outer(gradient, self.learning_rate * (decay.cumsum() - decay))
-        return np.maximum(path, 0) if self.non_negative else path
+        self.weights_ = np.maximum(ends @ blends[:, self.n_iter_], floor)
+        return self.weights_
 
 
 class SVMMetric(WeightedMetric):
@@ -143,14 +151,17 @@ class SVMMetric(WeightedMetric):
         self.max_iter = max_iter
 
     def _fit(self, X: Reals, triplets: Indices, weights: Reals) -> None:
-        """Solve the dual: maximise sum(alpha) - |a|^2 / 2 over 0 <= alpha <= c.
+        self.solve(Deltas(X.astype(np.float64, copy=False), triplets), weights)
 
-        The multipliers of a >= 0 drop out of it, leaving a = max(0, sum of alpha x delta).
+    def solve(self, deltas: Deltas, weights: Reals) -> Reals:
+        """Sets and returns `weights_`, given each triplet's weight.
+
+        The dual maximises sum(alpha) - |a|^2 / 2 over 0 <= alpha <= c. The multipliers of a >= 0
+        drop out of it, leaving a = max(0, sum of alpha x delta).
         """
         if self.C <= 0:
             raise ValueError("C must be positive.")
-        deltas, costs = Deltas(X.astype(np.float64, copy=False), triplets), self.C * weights
-        gap = np.inf
+        costs, gap = self.C * weights, np.inf
 
         def negative_dual(alpha: Reals) -> tuple[float, Reals]:
             nonlocal gap
@@ -166,7 +177,7 @@ class SVMMetric(WeightedMetric):
 
         self.n_iter_ = minimize(
             negative_dual,
-            np.zeros(len(triplets)),
+            np.zeros(len(costs)),
             jac=True,
             method="L-BFGS-B",
             bounds=Bounds(0, costs),
@@ -175,4 +186,5 @@ class SVMMetric(WeightedMetric):
         ).nit
         if gap > self.tol:
             message = f"SVMMetric stopped at a gap of {gap:.2g}: scale X or raise max_iter."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        return self.weights_
