@@ -54,8 +54,8 @@ def encode(
     ):
         stream = container.add_stream(codec, rate=file_rate or rate, options=settings)
         assert isinstance(stream, av.AudioStream)
-        stream.layout = _LAYOUTS[channels - 1]
-        stream.bit_rate = bit_rate or 64_000 * channels
+        stream.cctx.layout = _LAYOUTS[channels - 1]
+        stream.cctx.bit_rate = bit_rate or 64_000 * channels
         container.metadata.update(tags or {})
         container.start_encoding()
         for start in range(0, planes.shape[1], _CHUNK):

@@ -1,5 +1,6 @@
 """The command line. Only the module of the command that runs is imported."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -24,6 +25,7 @@ COMMANDS = {
     "find": "find:find",
     "similar": "similar:similar",
     "playlist": "playlist:playlist",
+    "duplicates": "duplicates:duplicates",
     "train tags": "train_tags:train_tags",
     "confirm": "corrections:confirm",
     "reject": "corrections:reject",
@@ -108,4 +110,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    # Searching the imported modules for garbage, now and at exit, would take a quarter of a query.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -9,7 +9,7 @@ from tunekin.library.records import Floats, Found, Ids, Kind, Match, Model, Prog
 from tunekin.library.store import Store, StrPath
 
 if TYPE_CHECKING:
-    from tunekin.library.duplicates import Copy
+    from tunekin.library.duplicates import Duplicates
     from tunekin.library.exchange import Imported
     from tunekin.library.scanning import ScanReport
     from tunekin.library.status import Status
@@ -125,7 +125,7 @@ class Library(Store):
 
     def duplicates(
         self, *, jobs: int | None = None, progress: Progress = quiet
-    ) -> "list[list[Copy]]":
+    ) -> "Duplicates":
         """Groups of tracks that hold one recording. It listens to them, and deletes nothing."""
         from tunekin.library.duplicates import duplicates
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from tunekin.errors import TunekinError
+from tunekin.library.files import replacing
 from tunekin.library.matching import PathMatcher
 
 T = TypeVar("T")
@@ -29,6 +30,10 @@ _SYNONYMS = {
 # Where a spreadsheet could start a formula, whichever separator it splits the line on.
 _FORMULA = r"""(?:^|(?<=[;\t\r\n])){}(?=['"\s]*[=+\-@])"""
 _UNGUARDED, _GUARDED = re.compile(_FORMULA.format("")), re.compile(_FORMULA.format("'"))
+
+
+class NoHeaderError(TunekinError):
+    """No row names the required columns."""
 
 
 @dataclass(frozen=True)
@@ -104,17 +109,18 @@ def open_text(path: Path) -> io.TextIOWrapper:
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
     """The rows under the header that names every `required` column. Names are in lower case."""
-    return list(iter_table(path, required, optional))
+    if rows := list(iter_table(path, required, optional)):
+        return rows
+    raise _no_rows(path)
 
 
 def iter_table(
     path: Path, required: Sequence[str], optional: Sequence[str] = (), *, listing: str = ""
 ) -> Iterator[Row]:
-    """As `read_table`, row by row. If `listing` is the last column, it takes any further cells."""
+    """Like `read_table`, but there may be no rows. A last column `listing` takes further cells."""
     text = open_text(path)
     header = _find_header(path, text, required, optional)
     last = max(header.columns.values())
-    empty = True
     for index, values in islice(_records(path, text, header.delimiter), header.row, None):
         row = Row(index, values, header)
         if index > MAX_ROWS:
@@ -128,10 +134,7 @@ def iter_table(
                 f"there are more cells than columns; put text that holds {header.delimiter!r} "
                 "in double quotes"
             )
-        empty = False
         yield row
-    if empty:
-        raise TunekinError(f"{path} has no rows under its header; add some.")
 
 
 def read_labels(path: Path, tracks: Mapping[Any, T]) -> Matched[tuple[T, list[str]]]:
@@ -149,13 +152,17 @@ def read_triplets(path: Path, tracks: Mapping[Any, T]) -> Matched[tuple[T, T, T,
     """An `anchor,closer,farther[,weight]` table. `tracks` is as for `read_labels`."""
 
     def convert(row: Row, found: list[T]) -> tuple[T, T, T, float]:
-        weight = row.number("weight", 1.0)
-        if weight < 0:
-            raise row.error("the weight is negative; swap closer and farther instead")
-        return found[0], found[1], found[2], weight
+        return found[0], found[1], found[2], weight(row)
 
     columns = ("anchor", "closer", "farther")
     return _match(path, iter_table(path, columns, ("weight",)), columns, tracks, convert)
+
+
+def weight(row: Row) -> float:
+    """A triplet's weight; 1 where none is given."""
+    if (value := row.number("weight", 1.0)) < 0:
+        raise row.error("the weight is negative; swap closer and farther instead")
+    return value
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -164,7 +171,10 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
     def guard(cells: Iterable[object]) -> list[object]:
         return [_UNGUARDED.sub("'", cell) if isinstance(cell, str) else cell for cell in cells]
 
-    with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(guard(header))
         writer.writerows(map(guard, rows))
@@ -204,7 +214,7 @@ def _find_header(
             if set(required) <= set(names):
                 columns = {name: place for place, name in enumerate(names) if name}
                 return _Header(str(path), delimiter, index, cells, columns)
-    raise TunekinError(
+    raise NoHeaderError(
         f"{path} has no header in its first {_HEADER_WITHIN} rows; "
         f"add a row that names the columns {', '.join(required)}."
     )
@@ -230,9 +240,15 @@ def _match(
             found.append(track)
         else:
             result.rows.append(convert(row, found))
+    if not result.rows and not result.unmatched:
+        raise _no_rows(path)
     if not result.rows:
         raise TunekinError(
             f"No row of {path} matches the library ({result.unmatched[0]}); "
             "scan that music first, or correct the paths."
         )
     return result
+
+
+def _no_rows(path: Path) -> TunekinError:
+    return TunekinError(f"{path} has no rows under its header; add some.")

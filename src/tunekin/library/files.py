@@ -1,0 +1,37 @@
+"""Writes a file whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tunekin.errors import TunekinError
+
+_DRAFT = ".tunekin-{}.tmp"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a new name beside `path`. What is written there takes `path`'s place at the end,
+    unless there was an error. A symbolic link stays one: its target is replaced."""
+    target = Path(os.path.realpath(path.expanduser()))
+    draft = target.with_name(_DRAFT.format(os.urandom(8).hex()))
+    try:
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise TunekinError(
+            f"Cannot write {path} ({error.strerror or error}); "
+            "check that its folder exists, is writable and has room."
+        ) from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Removes what a killed process left in a folder."""
+    for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 16)):
+        draft.unlink(missing_ok=True)

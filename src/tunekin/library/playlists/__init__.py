@@ -1,0 +1,7 @@
+"""Playlists: which tracks may play (`rules`), in what order (`ordering`), and the file (`m3u`)."""
+
+from tunekin.library.playlists.m3u import m3u8, save
+from tunekin.library.playlists.ordering import playlist
+from tunekin.library.playlists.rules import MAX_COUNT, Rules
+
+__all__ = ["MAX_COUNT", "Rules", "m3u8", "playlist", "save"]
