@@ -27,6 +27,7 @@ COMMANDS = {
     "playlist": "playlist:playlist",
     "duplicates": "duplicates:duplicates",
     "train tags": "train_tags:train_tags",
+    "train similarity": "train_similarity:train_similarity",
     "confirm": "corrections:confirm",
     "reject": "corrections:reject",
     "doubts": "corrections:doubts",
@@ -35,6 +36,7 @@ COMMANDS = {
     "write-tags": "write_tags:write_tags",
     "export": "exchange:export",
     "import": "exchange:import_",
+    "serve": "serve:serve",
     "features": "features:features",
 }
 GROUPS = {"train": "Learn your own tags, or your own sense of what sounds alike."}

@@ -27,6 +27,12 @@ def say(message: object) -> None:
     print("\n".join(map(safe, str(message).split("\n"))), file=sys.stderr)
 
 
+def say_some(heading: str, lines: Sequence[str], most: int = 10) -> None:
+    """A heading, and the first few lines under it."""
+    more = [f"and {len(lines) - most:,} more"] if len(lines) > most else []
+    say("\n  ".join([f"{heading}:", *lines[:most], *more]))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

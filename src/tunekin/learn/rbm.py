@@ -1,7 +1,7 @@
 """The restricted Boltzmann machine of Tran et al. (2014), section 3."""
 
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,19 @@ from tunekin.learn.units import Units
 
 _ROUNDING = 1e-5  # scalers overshoot [0, 1] by about this much
 _BLOCK = 128  # rows of a batch taken at a time: their units stay in the processor's cache
+
+
+class Setting(NamedTuple):
+    """The parameters that the paper searches: hidNum, lrate1, lrate2, momentum and cost."""
+
+    n_components: int
+    learning_rate: float
+    late_learning_rate: float
+    momentum: float
+    weight_cost: float
+
+
+TABLE_2 = {"GRAD": Setting(500, 0.7, 0.7, 0.05, 2e-5), "SVM": Setting(1000, 0.05, 0.1, 0.1, 2e-5)}
 
 
 class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 Indices = NDArray[np.intp]
 Reals = NDArray[np.floating[Any]]
 
-_CHUNK = 2**16  # values of delta made at a time: they stay in the processor's cache
-_KEPT = 2**23  # most values of delta kept between passes
+_CHUNK = 2**18  # values made at a time: they stay in the processor's cache
+_KEPT = 2**23  # most values kept between passes
 
 
 def check_triplets(triplets: ArrayLike, n_items: int | None = None) -> Indices:
@@ -50,6 +50,11 @@ def votes_to_triplets(trios: ArrayLike, votes: ArrayLike) -> tuple[Indices, Real
     return net_triplets(items[:, orders].reshape(-1, 3), counts[:, orders[:, 2]].ravel())
 
 
+def answers_to_triplets(answers: Indices) -> Indices:
+    """Two triplets for each answer (first, second, odd one out), one after the other."""
+    return answers[:, [0, 1, 2, 1, 0, 2]].reshape(-1, 3)
+
+
 def net_triplets(triplets: Indices, weights: Reals) -> tuple[Indices, Reals]:
     """Sum the weights of repeats, subtract the opposite triplet's, and keep what is positive."""
     sign = np.sign(triplets[:, 2] - triplets[:, 1])
@@ -59,6 +64,24 @@ def net_triplets(triplets: Indices, weights: Reals) -> tuple[Indices, Reals]:
     distinct[net < 0] = distinct[net < 0][:, [0, 2, 1]]
     kept = np.abs(net) > 1e-12 * np.bincount(index.ravel(), weights)
     return distinct[kept], np.abs(net[kept])
+
+
+def fits_in_memory(n_triplets: int, width: int) -> bool:
+    """Whether so many values for each triplet are worth keeping between passes."""
+    return n_triplets * width <= _KEPT
+
+
+def chunks(n_triplets: int, width: int) -> Iterator[slice]:
+    size = max(_CHUNK // width, 1)
+    return (slice(start, start + size) for start in range(0, n_triplets, size))
+
+
+def sides(X: Reals, triplets: Indices) -> tuple[Reals, Reals]:
+    """The two factors of equation 12: farther - closer, and their sum as seen from the anchor."""
+    anchor, closer, farther = (X.take(column, axis=0) for column in triplets.T)
+    closer -= anchor
+    farther -= anchor
+    return np.subtract(farther, closer, out=anchor), np.add(farther, closer, out=closer)
 
 
 class Deltas:
@@ -71,22 +94,16 @@ class Deltas:
     def __init__(self, X: Reals, triplets: Indices) -> None:
         self.X, self.triplets = X, triplets
         self._kept: Reals | None = None
-        if len(triplets) * X.shape[1] <= _KEPT:
+        if fits_in_memory(len(triplets), X.shape[1]):
             self._kept = np.concatenate([rows for _, rows in self])
 
     def __iter__(self) -> Iterator[tuple[slice, Reals]]:
         if self._kept is not None:
             yield slice(None), self._kept
             return
-        size = max(_CHUNK // self.X.shape[1], 1)
-        for start in range(0, len(self.triplets), size):
-            part = slice(start, start + size)
-            anchor, closer, farther = (self.X[column] for column in self.triplets[part].T)
-            closer -= anchor
-            farther -= anchor
-            farther *= farther
-            farther -= np.square(closer, out=closer)
-            yield part, farther
+        for part in chunks(len(self.triplets), 3 * self.X.shape[1]):
+            gaps, sums = sides(self.X, self.triplets[part])
+            yield part, np.multiply(gaps, sums, out=gaps)
 
     def margins(self, weights: Reals) -> Reals:
         """The left side of equation 9 for each triplet; `weights` is (n_features, ...)."""

@@ -1,7 +1,7 @@
 """`Library`: the public face of a library's folder."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tunekin.library import index, names, scores, search
 from tunekin.library.owner import Label
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from tunekin.library.duplicates import Duplicates
     from tunekin.library.exchange import Imported
     from tunekin.library.scanning import ScanReport
+    from tunekin.library.similarity.questions import Question
+    from tunekin.library.similarity.report import SimilarityReport
+    from tunekin.library.similarity.why import Reason
     from tunekin.library.status import Status
     from tunekin.library.tagwriting import Change
 
@@ -116,6 +119,66 @@ class Library(Store):
     def reject(self, query: Query, tag: str) -> None:
         """Says that a tag does not fit a track."""
         self.owner.add_labels([Label(self.resolve(query).audio, tag, "rejected")])
+
+    def why(self, query: Query, others: Iterable[Query]) -> "list[Reason]":
+        """What each of `others` has in common with a track."""
+        from tunekin.library.similarity.why import why
+
+        return why(self, self.resolve(query), list(map(self.resolve, others)))
+
+    def question(self, skipped: Iterable[Sequence[int]] = ()) -> "Question":
+        """The three tracks whose odd one out would teach most. `skipped` are trios of track ids."""
+        from tunekin.library.similarity.questions import question
+
+        return question(self, skipped)
+
+    def answer(self, first: Query, second: Query, odd: Query) -> int:
+        """Stores which of three tracks is the odd one out, and returns the answer's id."""
+        from tunekin.library.similarity.questions import answer
+
+        return answer(self, self.resolve(first), self.resolve(second), self.resolve(odd))
+
+    def undo_answer(self, answer_id: int | None = None) -> "Question | None":
+        """Takes back an answer, by default the newest, and returns its tracks if all are there."""
+        from tunekin.library.similarity.questions import undo
+
+        return undo(self, answer_id)
+
+    def add_triplets(self, table: StrPath) -> list[str]:
+        """Stores an `anchor,closer,farther[,weight]` table, and says which rows it left out."""
+        from tunekin.library.similarity.tables import add
+
+        return add(self, table)
+
+    def drop_triplets(self, table: StrPath) -> None:
+        """Forgets the triplets that a table gave."""
+        from tunekin.library.similarity.tables import drop
+
+        drop(self, table)
+
+    def train_similarity(
+        self,
+        model: Literal["best", "gradient", "svm"] = "best",
+        features: Literal["rbm", "pca", "original"] = "rbm",
+        *,
+        force: bool = False,
+        seed: int = 0,
+        progress: Progress = quiet,
+    ) -> "SimilarityReport":
+        """Learns the owner's distance, and adopts it if cross-validation shows a gain, or `force`.
+
+        "gradient" and "svm" are the 2014 paper's learners, and `features` their preprocessing.
+        """
+        from tunekin.library.similarity.learning import Recipe
+        from tunekin.library.similarity.training import train
+
+        return train(self, Recipe(model, features, seed), force=force, progress=progress)
+
+    def similarity_report(self) -> "SimilarityReport | None":
+        """The report of the distance in use; None for the default distance."""
+        from tunekin.library.similarity.report import current
+
+        return current(self)
 
     def playlist(self, *seeds: Query, to: Query | None = None, **rules: Any) -> list[Track]:
         """A mix around the seeds, or a path from one to `to`. `rules` are `playlists.Rules`."""

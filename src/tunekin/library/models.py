@@ -23,7 +23,7 @@ from tunekin.library.database import lock, writing
 from tunekin.library.matrix import Matrix
 from tunekin.library.records import Ids, Kind, Model, Progress
 from tunekin.library.schema import OUTDATED
-from tunekin.library.snapshot import Setup, Snapshot
+from tunekin.library.snapshot import Setup
 from tunekin.library.store import Store
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ def _refit(library: "Library", progress: Progress) -> None:
     tagger = library.setup().models["tags"]
     if distance and distance.meta.get("uses_scores") and distance.tagger != tagger:
         refitted = import_module(DISTANCE).refit(library, distance)
-        refitted = refitted and replace(refitted, number=0)
-        _switch(library, "similarity", refitted, progress, remember=False)
+        if refitted is not distance:
+            _switch(library, "similarity", refitted, progress, remember=False)
 
 
 def _switch(
@@ -165,12 +165,11 @@ def prepare(store: Store) -> list[str]:
     """
     fresh = fresh_setup()
     sql = f"SELECT id FROM tracks WHERE state != {OUTDATED} ORDER BY id DESC LIMIT 1"
+    with suppress(TunekinError):
+        snapshot, last = store.snapshot(), store.db.value(sql) or 0
+        if snapshot.setup.version == fresh.version and snapshot.rows > last:
+            return []
     with _alone(store):
-        with suppress(FileNotFoundError, ValueError):
-            snapshot = Snapshot(store.db, store.folder)
-            last = store.db.value(sql) or 0
-            if snapshot.setup.version == fresh.version and snapshot.rows > last:
-                return []
         empty = {
             "blocks": np.empty((0, sum(fresh.blocks.values())), "<f2"),
             "scores": np.empty((0, fresh.blocks["tags"]), "<f4"),

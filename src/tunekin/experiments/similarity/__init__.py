@@ -1,0 +1,1 @@
+"""The experiments of Tran et al. (2014), section 5."""

@@ -1,0 +1,78 @@
+"""Asks which of three tracks is the odd one out, and keeps the answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, islice
+
+import numpy as np
+
+from tunekin.errors import TunekinError
+from tunekin.learn.questions import rank_trios
+from tunekin.library import copies
+from tunekin.library.owner import Answer
+from tunekin.library.records import Ids, Track
+from tunekin.library.similarity import distance
+from tunekin.library.similarity.sample import sample
+from tunekin.library.store import Store
+
+Question = tuple[Track, Track, Track]
+
+_POOL = 600  # tracks that one question is chosen among
+_REMEMBERED = 1000  # the latest answers, which steer the choice
+_MOST_TRIED = 5000
+
+
+def question(store: Store, skipped: Iterable[Sequence[int]] = ()) -> Question:
+    answers = [(one.first, one.second, one.odd) for one in store.owner.answers()]
+    passed = [tuple(store.column("audio", trio)) for trio in skipped if _present(store, trio)]
+    seen = set(map(frozenset, answers + passed))
+    recent = (answers + passed)[-_REMEMBERED:]
+    asked = store.ids_of(audio for trio in recent for audio in trio).reshape(-1, 3)
+    rng = np.random.default_rng([len(answers), len(passed)])
+    for trio in islice(_offers(store, asked[asked.all(axis=1)], rng), _MOST_TRIED):
+        first, second, third = tracks = store.tracks(trio)
+        audios = frozenset(track.audio for track in tracks)
+        if len(audios) == 3 and audios not in seen and _distinct(store, tracks):
+            return first, second, third
+    raise TunekinError("There are no three different tracks left to compare; scan more music.")
+
+
+def _offers(store: Store, asked: Ids, rng: np.random.Generator) -> Iterator[Sequence[int]]:
+    """The best of many trios, and then the rest: a small library may have only a few left."""
+    pool = sample(store, _POOL, rng)
+    if len(pool) >= 3:
+        ids = np.union1d(pool, asked)
+        X, _ = distance.balanced(lambda name: store.blocks(name, ids))
+        ranked = rank_trios(X, np.searchsorted(ids, asked), np.searchsorted(ids, pool), rng)
+        yield from ids[ranked].tolist()
+        yield from combinations(rng.permutation(pool).tolist(), 3)
+
+
+def _present(store: Store, ids: Sequence[int]) -> bool:
+    return len(ids) == 3 and bool(np.isin(ids, store.ids()).all())
+
+
+def _distinct(store: Store, tracks: list[Track]) -> bool:
+    aggregates = store.blocks(copies.BLOCK, [track.id for track in tracks])
+    return len(set(copies.firsts(tracks, aggregates))) == 3
+
+
+def answer(store: Store, first: Track, second: Track, odd: Track) -> int:
+    audios = first.audio, second.audio, odd.audio
+    if len(set(audios)) < 3:
+        raise TunekinError("An answer names one recording twice; give three different tracks.")
+    if not store.ids_of(audios).all():
+        raise TunekinError("An answer names a file that is not in the library; scan it first.")
+    return store.owner.add_answer(Answer(*audios))
+
+
+def undo(store: Store, answer_id: int | None) -> Question | None:
+    found = [one for one in store.owner.answers() if answer_id in (None, one.id)]
+    if not found:
+        raise TunekinError("There is no such answer to take back; it may be gone already.")
+    last = found[-1]
+    store.owner.remove_answer(last.id)
+    ids = store.ids_of([last.first, last.second, last.odd])
+    if not ids.all():
+        return None
+    first, second, odd = store.tracks(ids)
+    return first, second, odd
