@@ -3,7 +3,7 @@
 #   make scan MUSIC=~/Music    analyse your own folder
 #   make serve MUSIC=~/Music   the same, with the web page open meanwhile
 #   make test                  the tests
-#   make lint                  ruff, mypy and import-linter
+#   make lint                  ruff, mypy, import-linter, and Deno for the page
 
 VENV ?= .venv
 ifeq ($(OS),Windows_NT)
@@ -32,6 +32,8 @@ lint: $(VENV)/installed-dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+	"$(BIN)/deno" lint
+	"$(BIN)/deno" fmt --check
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.version_info < (3, 11) and sys.exit('Tunekin needs Python 3.11 or later; name one, as in: make PYTHON=python3.12')"

@@ -1,0 +1,1 @@
+"""The web page and the JSON interface under it: parse, call the library, show."""

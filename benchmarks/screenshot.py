@@ -1,0 +1,60 @@
+"""Retakes the README's picture of the page: `python -m benchmarks.screenshot [LIBRARY [TRACK]]`.
+
+It needs Chromium on PATH, and by default the Debian music scanned into scratch/libraries/debian.
+"""
+
+import io
+import shutil
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Browser, sync_playwright
+
+from tunekin import Library
+from tunekin.web.server import Server
+
+PICTURE = Path("docs/images/page.png")
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    program = shutil.which("chromium") or sys.exit("Install Chromium: apt-get install chromium")
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--mute-audio", "--disable-lcd-text"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@contextmanager
+def serving(library: Library) -> Iterator[str]:
+    server = Server(library)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        yield server.url
+    finally:
+        server.stop()
+        thread.join()
+
+
+def main(folder: str = "scratch/libraries/debian", words: str = "knalgan theme") -> None:
+    with Library(folder) as library, serving(library) as url, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(120_000)
+        page.goto(f"{url}#/track/{library.resolve(words).id}")
+        page.locator(".why").first.wait_for()
+        page.locator(".lane").first.click()
+        page.locator(".lane-name").first.hover()
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1000)
+        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    PICTURE.parent.mkdir(parents=True, exist_ok=True)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(PICTURE, optimize=True)
+    print(f"{PICTURE}: {PICTURE.stat().st_size // 1000} kB")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

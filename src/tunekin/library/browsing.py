@@ -1,0 +1,38 @@
+"""Search by words and tags together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tunekin.library import names, scores
+from tunekin.library.records import Floats, Track, tag_key
+from tunekin.library.snapshot import Snapshot
+from tunekin.library.store import Store
+
+
+def showing(snapshot: Snapshot, tag: str, tag_scores: Floats) -> NDArray[np.bool_]:
+    """Which of a tag's scores reach its threshold. Without a model, only confirmed ones do."""
+    column = snapshot.tag_columns.get(tag_key(tag))
+    threshold = 1 if column is None else min(snapshot.setup.vocabulary[column].threshold, 1)
+    return (tag_scores > 0) & (tag_scores >= threshold)
+
+
+def browse(
+    store: Store, words: str, tags: Sequence[str], without: Sequence[str], count: int, skip: int = 0
+) -> list[Track]:
+    """Tracks whose artist and title hold the words, and that show all of `tags` and none of
+    `without`. They come in order of their fit to the tags, or without any, of their names."""
+    if not (tags or without):
+        return store.tracks(names.matching(store, words, skip + count)[skip:])
+    snapshot = store.snapshot()
+    if not len(snapshot.ids):
+        return []
+    passing = np.ones(snapshot.rows, bool)
+    for tag in (*tags, *without):
+        shown = showing(snapshot, tag, scores.tag_scores(store, snapshot, tag))
+        passing &= shown if tag in tags else ~shown
+    among = np.flatnonzero(passing)
+    if words.strip():
+        among = among[np.isin(among, names.matching(store, words))]
+    return [found.track for found in scores.find(store, tags, without, skip + count, among)[skip:]]

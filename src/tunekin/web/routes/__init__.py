@@ -1,0 +1,1 @@
+"""The JSON interface, one module for each part of the page."""
