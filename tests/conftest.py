@@ -71,7 +71,7 @@ def cli(run_cli, library, monkeypatch):
 
 @pytest.fixture
 def inline_workers(monkeypatch):
-    """Runs workers' tasks in this process, which saves a test the second that one takes to start."""
+    """Runs workers' tasks in this process, saving the second that a worker takes to start."""
 
     def run_here(request, seconds):
         function, arguments = pickle.loads(request)

@@ -30,10 +30,14 @@ def scan(
 
     Example: tunekin scan ~/Music
     """
-    with Library(library) as opened, progress_bar() as progress:
-        report = opened.scan(
-            *folders or (), whole=whole, jobs=jobs, cluster=cluster, progress=progress
-        )
+    try:
+        with Library(library) as opened, progress_bar() as progress:
+            report = opened.scan(
+                *folders or (), whole=whole, jobs=jobs, cluster=cluster, progress=progress
+            )
+    except KeyboardInterrupt:
+        say("Stopped. What was analysed is kept, and `tunekin scan` goes on from there.")
+        raise
     for skipped in report.skipped[:_LISTED]:
         say(safe(f"Skipped {skipped.path}: {skipped.reason}."))
     if len(report.skipped) > _LISTED:

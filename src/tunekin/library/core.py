@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from tunekin.library.similarity.report import SimilarityReport
     from tunekin.library.similarity.why import Reason
     from tunekin.library.status import Status
+    from tunekin.library.tagging.doubts import Doubt
+    from tunekin.library.tagging.report import TagReport
+    from tunekin.library.tagging.timeline import Timeline
     from tunekin.library.tagwriting import Change
 
 Query = Track | StrPath
@@ -120,6 +123,55 @@ class Library(Store):
         """Says that a tag does not fit a track."""
         self.owner.add_labels([Label(self.resolve(query).audio, tag, "rejected")])
 
+    def add_labels(
+        self,
+        tables: Iterable[StrPath] = (),
+        folders: Iterable[StrPath] = (),
+        playlists: Iterable[StrPath] = (),
+    ) -> list[str]:
+        """Stores labels from `path,tags` tables, from the names of the folders inside `folders`,
+        and from playlists of examples. Says which rows it left out."""
+        from tunekin.library.tagging.sources import add
+
+        return add(self, tables, folders, playlists)
+
+    def drop_labels(self, source: StrPath) -> None:
+        """Forgets the labels that a table, folder or playlist gave."""
+        from tunekin.library.tagging.sources import drop
+
+        drop(self, source)
+
+    def train_tags(
+        self,
+        model: Literal["best", "paper"] = "best",
+        *,
+        file_tags: bool | None = None,
+        seed: int = 0,
+        progress: Progress = quiet,
+    ) -> "TagReport":
+        """Learns the owner's tags from all their labels, and scores every track for them."""
+        from tunekin.library.tagging.training import train_tags
+
+        return train_tags(self, model=model, file_tags=file_tags, seed=seed, progress=progress)
+
+    def suggest(self, tag: str, n: int = 10) -> list[Found]:
+        """The tracks not yet judged that best fit a tag's confirmations and rejections."""
+        from tunekin.library.tagging.teaching import suggest
+
+        return suggest(self, tag, n)
+
+    def doubts(self, n: int = 20) -> "list[Doubt]":
+        """The labels that the last training most doubted."""
+        from tunekin.library.tagging.doubts import doubts
+
+        return doubts(self, n)
+
+    def timeline(self, query: Query) -> "Timeline":
+        """Tags along a track, all of which is read."""
+        from tunekin.library.tagging.timeline import timeline
+
+        return timeline(self, query)
+
     def why(self, query: Query, others: Iterable[Query]) -> "list[Reason]":
         """What each of `others` has in common with a track."""
         from tunekin.library.similarity.why import why
@@ -186,9 +238,7 @@ class Library(Store):
 
         return playlists.playlist(self, seeds, to, playlists.Rules(**rules))
 
-    def duplicates(
-        self, *, jobs: int | None = None, progress: Progress = quiet
-    ) -> "Duplicates":
+    def duplicates(self, *, jobs: int | None = None, progress: Progress = quiet) -> "Duplicates":
         """Groups of tracks that hold one recording. It listens to them, and deletes nothing."""
         from tunekin.library.duplicates import duplicates
 

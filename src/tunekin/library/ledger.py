@@ -15,6 +15,7 @@ from tunekin.library import metadata, names
 from tunekin.library.batch import Batch, Packed
 from tunekin.library.database import lock
 from tunekin.library.models import change, write_rows
+from tunekin.library.owner import Write
 from tunekin.library.reading import Reading
 from tunekin.library.records import Track
 from tunekin.library.schema import MISSING, OUTDATED, PRESENT, REPLACED
@@ -143,12 +144,17 @@ def _stored(store: Store, track_id: int) -> Packed:
 
 def _as_owned(store: Store, track: Track) -> Track:
     """The track without the genres and moods that `write-tags` put in its file."""
-    fields = {"genre": track.genres, "mood": track.moods}
     for write in store.owner.writes(track.audio.partition("@")[0]):
-        for name, values in fields.items():
-            added = metadata.without(write.after.get(name) or (), write.before.get(name) or ())
-            fields[name] = tuple(metadata.without(values, added))
-    return replace(track, genres=fields["genre"], moods=fields["mood"])
+        genres, moods = (
+            tuple(metadata.without(held, _added(write, name)))
+            for name, held in (("genre", track.genres), ("mood", track.moods))
+        )
+        track = replace(track, genres=genres, moods=moods)
+    return track
+
+
+def _added(write: Write, name: str) -> list[str]:
+    return metadata.without(write.after.get(name) or (), write.before.get(name) or ())
 
 
 def judge(store: Store) -> str:

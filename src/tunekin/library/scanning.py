@@ -12,7 +12,7 @@ from itertools import islice
 from tunekin.library import ledger, models, names, planning
 from tunekin.library.reading import Reading, patience, read
 from tunekin.library.records import Progress
-from tunekin.library.schema import MISSING, REPLACED
+from tunekin.library.schema import MISSING, PRESENT, REPLACED
 from tunekin.library.status import Skipped, skipped
 from tunekin.library.store import Store, StrPath
 from tunekin.library.workers import Pool, WorkerError
@@ -143,10 +143,14 @@ def _readings(store: Store, pool: Pool, todo: Sequence[Reading]) -> Iterator[Rea
 
 
 def _failed(store: Store, reading: Reading, problem: str) -> Reading:
-    """A stalled drive looks like a hung decoder, so the next scan gives the file one more try."""
+    """A stalled drive looks like a hung decoder, so the next scan gives the file one more try.
+
+    Until some file has been analysed the fault may be the machine's, and every scan tries again.
+    """
     sql = "SELECT 1 FROM skipped WHERE path = ? AND reason = ?"
     again = store.db.value(sql, os.fsencode(reading.file.path), problem)
-    return Reading(reading.file, reading.whole, problem=problem, retry=not again)
+    proven = store.db.value(f"SELECT 1 FROM tracks WHERE state = {PRESENT} LIMIT 1")
+    return Reading(reading.file, reading.whole, problem=problem, retry=not (again and proven))
 
 
 def _tidy(store: Store) -> None:

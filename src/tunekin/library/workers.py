@@ -5,6 +5,7 @@ no `if __name__` guard. Each is watched by a thread of its own: if it crashes or
 task fails, and the next task gets a new process. (The standard pools break as a whole instead.)
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -22,7 +23,11 @@ from tunekin.errors import TunekinError
 T = TypeVar("T")
 R = TypeVar("R")
 
+CONNECT_SECONDS = 10
 _THREAD_LIMITS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+# Left alone, glibc hands each track's arrays back to the system and faults them in again for the
+# next, which takes a quarter of a scan's time.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(256 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 _local = threading.local()
 
 
@@ -42,6 +47,8 @@ class _Worker:
             if self._closed:
                 break
             process = self._process = self._process or _start()
+            if self._closed:  # While the process was starting, so `interrupt` may have missed it.
+                break
             expired = threading.Event()
             timer = threading.Timer(seconds or threading.TIMEOUT_MAX, _expire, (process, expired))
             timer.start()
@@ -80,7 +87,7 @@ def _expire(process: "subprocess.Popen[bytes]", expired: threading.Event) -> Non
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    environment = os.environ | {f"{name}_THREADS": "1" for name in _THREAD_LIMITS}
+    environment = _KEEP_MEMORY | os.environ | {f"{name}_THREADS": "1" for name in _THREAD_LIMITS}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     return subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
@@ -99,6 +106,7 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 def serve() -> None:
     """A worker's life. It ends when its parent's pipe closes, even in the middle of a task."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # Its imports make many objects and no garbage.
     asked, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
@@ -207,7 +215,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise TunekinError("A cluster needs Dask; run `pip install 'tunekin[cluster]'`.") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise TunekinError(f"No Dask scheduler answers at {address}; check it.") from error
     try:
