@@ -11,8 +11,9 @@ from sklearn.model_selection import cross_val_score
 
 from tunekin.learn import DenoisingAutoencoder, KernelTagger, Tagger
 from tunekin.learn.scorers import directions, from_arrays
+from tunekin.learn.validation import mean_auc
 
-small = partial(Tagger, (16, 8), epochs=25, batch_size=64, random_state=0)
+small = partial(Tagger, (16, 8), epochs=25, batch_size=64, noise=0.2, dropout=0.2, random_state=0)
 
 
 def tracks(count, seed=0, tags=(0, 1)):
@@ -27,7 +28,7 @@ def tracks(count, seed=0, tags=(0, 1)):
 def tagger(request):
     if request.param == "kernel":
         return KernelTagger(sharpnesses=[1], penalties=[1], random_state=0)
-    return small(learning_rates=[0.03], pretrain=False)
+    return small(learning_rates=[0.3], pretrain=False)
 
 
 def test_learns_tags_of_unseen_tracks(tagger):
@@ -104,12 +105,12 @@ def test_prediction_needs_a_fit_to_the_same_columns(tagger):
 def test_the_search_keeps_the_lowest_error_and_drops_the_auxiliary_outputs():
     X, Y = tracks(80)
     steps = []
-    tagger = small(learning_rates=[1e-5, 0.03], auxiliary_shares=[0.2, 0.6], threshold_folds=2)
+    tagger = small(learning_rates=[1e-5, 0.3], auxiliary_shares=[0.2, 0.6], threshold_folds=2)
     tagger.fit(X, Y, auxiliary=tracks(60, 2, (0, 1, 2)), progress=lambda *step: steps.append(step))
     errors = tagger.validation_errors_
     assert len(set(errors.values())) == 4
-    assert errors[0.03, tagger.auxiliary_share_] == min(errors.values())
-    assert tagger.learning_rate_ == 0.03
+    assert errors[0.3, tagger.auxiliary_share_] == min(errors.values())
+    assert tagger.learning_rate_ == 0.3
     assert np.array_equal(np.isfinite(tagger.held_out_scores_[:, 0]), tagger.folds_ < 2)
     assert steps == [(done, 7) for done in range(1, 8)]
     pooled = tagger.predict_proba(X[0]).mean(axis=0)
@@ -131,10 +132,29 @@ def test_the_kernel_search_finds_the_telling_columns_with_few_landmarks():
     assert tagger.score(X[200:], Y[200:]) > 0.95
 
 
+def test_rare_tags_borrow_from_their_kin():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 40))
+    Y = np.float32((X[:, [0]] > 0.5) & (rng.random((900, 20)) < 0.2))
+    alone, together = (
+        KernelTagger(sharpnesses=[1], sharings=sharings, random_state=0).fit(X[:150], Y[:150])
+        for sharings in ([0], [0, 0.3])
+    )
+    assert together.sharing_ == 0.3
+    assert together.score(X[150:], Y[150:]) > alone.score(X[150:], Y[150:]) + 0.03
+
+
+def test_sharing_leaks_no_held_out_label():
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(100, 60)), np.float32(rng.random((100, 80)) < 0.2)
+    tagger = KernelTagger(sharpnesses=[1], penalties=[1], sharings=[1], random_state=0).fit(X, Y)
+    assert mean_auc(Y, tagger.held_out_scores_) == pytest.approx(0.5, abs=0.04)
+
+
 def test_the_kernel_tagger_is_kernel_ridge_regression():
     X, Y = tracks(60)
     X = np.array([track[0] for track in X])
-    tagger = KernelTagger(sharpnesses=[2], penalties=[0.5], random_state=0).fit(X, Y)
+    tagger = KernelTagger(sharpnesses=[2], penalties=[0.5], sharings=[0], random_state=0).fit(X, Y)
     points = directions(np.tanh((X - X.mean(0)) / X.std(0) / 2), 1)
     centring = np.eye(60) - 1 / 60
     gram = centring @ np.exp(2 * points @ points.T) @ centring / np.expm1(2)

@@ -47,10 +47,9 @@ def doubts(
     Example: tunekin doubts -n 5
     """
     from tunekin.library.core import Library
-    from tunekin.library.tagging import doubts
 
     with Library(library) as store:
-        found = doubts.doubts(store, count)
+        found = store.doubts(count)
     if not found:
         say("No label is in doubt.")
     rows = [

@@ -51,6 +51,9 @@ def mirex(
         raise typer.BadParameter(f"{steps[0]} takes {_PATHS[steps[0]]}.")
     if (unlabelled or auxiliary) and not (train or both):
         raise typer.BadParameter("-unlabelled and -auxiliary go with -train or -TrainAndClassify.")
+    given = [path.resolve() for path in (*paths, unlabelled, auxiliary) if path]
+    if (classify or both) and any(given.count(path.resolve()) > 1 for path in paths[-2:]):
+        raise typer.BadParameter("AFFINITY and BINARY are overwritten; give each its own name.")
 
     from tunekin.experiments.tagging import contest, files, measures
 

@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tunekin.cli.options import JsonOption, LibraryOption
-from tunekin.cli.output import progress_bar, say, show
+from tunekin.cli.output import progress_bar, say, say_some, show
 
 if TYPE_CHECKING:
     from tunekin.library.tagging.report import TagReport
-
-_LISTED = 10
 
 
 class Choice(StrEnum):
@@ -60,7 +58,6 @@ def train_tags(
     Example: tunekin train tags --playlist "Sunday morning.m3u8"
     """
     from tunekin.library.core import Library
-    from tunekin.library.tagging import sources
 
     if back and (labels or folders or playlist or drop):
         raise typer.BadParameter("--back takes no labels; give them in a run of their own.")
@@ -69,38 +66,29 @@ def train_tags(
             store.go_back("tags", progress)
             say("Went back to the tagger before.")
             return
-        read = [sources.read_table(store, path) for path in labels or ()]
-        read += [sources.read_folders(store, path) for path in folders or ()]
-        read += [sources.read_playlist(store, path) for path in playlist or ()]
-        for source in read:
-            if source.unmatched:
-                _say_some(f"Matched no track, in {source.name}", source.unmatched)
-        sources.keep(store, read)
+        if unmatched := store.add_labels(labels or (), folders or (), playlist or ()):
+            say_some("These match no track, and were left out", unmatched)
         for path in drop or ():
-            sources.drop(store, path)
+            store.drop_labels(path)
             say(f"Forgot the labels from {path}.")
-        from tunekin.library.tagging import training
-
-        report = training.train_tags(
-            store, model=model.value, file_tags=file_tags, random_state=seed, progress=progress
-        )
+        report = store.train_tags(model.value, file_tags=file_tags, seed=seed, progress=progress)
     _show_report(report, as_json)
 
 
 def _show_report(report: "TagReport", as_json: bool) -> None:
-    held_out = "artists" if report.by_artist else "tracks (there is only one artist)"
     say(f"Learned from {report.tracks:,} tracks: {report.model}.")
-    say(f"The scores are on {held_out} held out in turn. An auc of 0.5 is guessing, 1 is perfect.")
+    if report.by_artist:
+        say("The scores are on artists held out in turn.")
+    else:
+        say(
+            "The scores are on tracks held out in turn. With no artists to go by, they may flatter."
+        )
+    say("An auc of 0.5 is guessing, 1 is perfect.")
     show([asdict(result) for result in report.tags], as_json)
     if len(report.compared) > 1:
-        _say_some("Mean auc", [f"{auc:.3f} {name}" for name, auc in report.compared.items()])
+        say_some("Mean auc", [f"{auc:.3f} {name}" for name, auc in report.compared.items()])
     by_reason: dict[str, list[str]] = {}
     for tag, reason in report.left_out.items():
         by_reason.setdefault(reason, []).append(tag)
     for reason, tags in by_reason.items():
         say(f"Left out ({reason}): {', '.join(tags)}")
-
-
-def _say_some(heading: str, lines: list[str]) -> None:
-    more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
-    say("\n  ".join([f"{heading}:", *lines[:_LISTED], *more]))

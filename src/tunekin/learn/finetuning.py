@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tunekin.learn.layers import Descent, Floats, Layer, Masks, batches
+from tunekin.learn.layers import Floats, Layer, batches
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,9 @@ def fine_tune(
     layers = [Layer(layer.weights.copy(), layer.bias.copy()) for layer in pretrained]
     width = len(layers[-1].bias) if layers else examples.inputs.shape[1]
     layers.append(_output_layer(width, examples))
-    descent = Descent([array for layer in layers for array in (layer.weights, layer.bias)])
-    shares = [schedule.noise] + [schedule.dropout] * len(pretrained)
-    masks = [
-        Masks(share, (schedule.batch_size + 1) * len(layer.weights), rng)
-        for share, layer in zip(shares, layers, strict=True)
-    ]
+    widths = [examples.inputs.shape[1], *(len(layer.bias) for layer in layers)]
+    dropped = [schedule.noise, *[schedule.dropout] * len(pretrained), 0]
+    counts = [max(round(n * (1 - share)), 1) for n, share in zip(widths, dropped, strict=True)]
     known = np.isfinite(examples.targets).astype(np.float32)
     targets = np.nan_to_num(2 * examples.targets - 1)
     own = max(round(schedule.batch_size * (1 - schedule.auxiliary_share)), 1)
@@ -57,29 +55,39 @@ def fine_tune(
                 rows = np.concatenate([rows, rng.choice(examples.auxiliary_rows, extra)])
             tracks = examples.tracks[rows]
             weights = known[tracks] * (schedule.learning_rate * left / total / len(rows))
-            descent.step(gradients(layers, masks, examples.inputs[rows], targets[tracks], weights))
+            kept = [np.sort(rng.permutation(n)[:k]) for n, k in zip(widths, counts, strict=True)]
+            descend(layers, kept, examples.inputs[rows], targets[tracks], weights)
             left -= len(batch)
     return layers
 
 
-def gradients(
-    layers: Sequence[Layer], masks: Sequence[Masks], units: Floats, targets: Floats, weights: Floats
-) -> list[Floats]:
-    """Backpropagates the weighted negative log-likelihood: each layer's weights, then its bias."""
+def descend(
+    layers: Sequence[Layer],
+    kept: Sequence[NDArray[np.int64]],
+    inputs: Floats,
+    targets: Floats,
+    weights: Floats,
+) -> None:
+    """One step, in place, down the negative log-likelihood of the targets, each times its weight.
+
+    Only the `kept` inputs and units of each layer take part, scaled to stand in for the others.
+    The whole batch drops the same ones, so their weights cost no arithmetic.
+    """
+    units = inputs.take(kept[0], axis=1)
     passed = []
-    for layer, source in zip(layers, masks, strict=True):
-        mask = source.like(units)
-        inputs = units * mask
-        passed.append((layer, units, mask, inputs))
-        units = layer(inputs)
+    for layer, (sources, sinks) in zip(layers, pairwise(kept), strict=True):
+        places = sources[:, None] * len(layer.bias) + sinks
+        part, gain = layer.weights.take(places), len(layer.weights) / len(sources)
+        passed.append((layer, sinks, places, part, gain, units))
+        units = Layer(part * gain, layer.bias[sinks])(units)
     error = (units - targets) * weights
-    found: list[Floats] = []
-    for layer, units, mask, inputs in reversed(passed):
-        found = [inputs.T @ error, error.sum(axis=0), *found]
+    for layer, sinks, places, part, gain, units in reversed(passed):
+        layer.bias[sinks] -= error.sum(axis=0)
+        error *= gain
+        layer.weights.ravel()[places] = part - units.T @ error
         if layer is not layers[0]:
-            error = error @ layer.weights.T
-            error *= mask - inputs * units  # the mask x tanh's slope
-    return found
+            error = error @ part.T
+            error *= 1 - units * units  # tanh's slope
 
 
 def _output_layer(inputs: int, examples: Examples) -> Layer:

@@ -31,21 +31,22 @@ class KernelTagger(BaseTagger):
     """Learns tags from each track's mean segment. X and Y are as for `Tagger`.
 
     Every combination of the first three parameters is tried in five folds, and the one with the
-    highest mean ROC-AUC is refitted on all tracks. Scores are calibrated as if each tag were on
-    half of the tracks, so that rare tags and common ones compare.
+    highest mean ROC-AUC is refitted on all tracks. The sharing is chosen after it. Scores are
+    calibrated as if each tag were on half of the tracks, so that rare tags and common ones compare.
 
     Parameters
     ----------
     weightings : (candidates, columns), ways to weight the columns. None weights them equally.
     sharpnesses : of the kernel exp(sharpness x cosine). Near 0 it is linear.
     penalties : ridge penalties, relative to the kernel's range.
+    sharings : how much a tag borrows from the scores of the tags that it occurs with.
     landmarks : the kernel is exact up to this many tracks, and a Nyström approximation beyond.
     random_state : seeds the folds and the landmarks.
 
     Attributes
     ----------
     validation_aucs_ : {(index of the weighting, sharpness, penalty): mean ROC-AUC}.
-    weighting_, sharpness_, penalty_ : the best of them.
+    weighting_, sharpness_, penalty_, sharing_ : the best of each.
     folds_, held_out_scores_, thresholds_, scorer_ : as for `Tagger`.
     """
 
@@ -55,12 +56,14 @@ class KernelTagger(BaseTagger):
         *,
         sharpnesses: Sequence[float] = (0.5, 2.0),
         penalties: Sequence[float] = (0.3, 1.0, 3.0),
+        sharings: Sequence[float] = (0.0, 0.1, 0.3),
         landmarks: int = 2048,
         random_state: int | None = None,
     ) -> None:
         self.weightings = weightings
         self.sharpnesses = sharpnesses
         self.penalties = penalties
+        self.sharings = sharings
         self.landmarks = landmarks
         self.random_state = random_state
 
@@ -86,7 +89,8 @@ class KernelTagger(BaseTagger):
         folds = self.folds_[labelled]
         weightings = np.ones((1, len(mean))) if self.weightings is None else self.weightings
         gains = np.sqrt(weightings, dtype=np.float32)
-        order = rare_tags_first(labels, rng)[: self.landmarks]
+        examples = map(np.flatnonzero, labels.T >= 0.5)
+        order = rare_tags_first(examples, len(labels), rng)[: self.landmarks]
         checked = checkable(labels, folds)
 
         self.validation_aucs_ = {}
@@ -106,6 +110,15 @@ class KernelTagger(BaseTagger):
         points = directions(units, gains[self.weighting_])
         features, basis = _nystrom(points, points[order], self.sharpness_)
         (weights,), (scores,) = _ridge(features, labels, folds, [self.penalty_])
+        borrowed = np.zeros_like(scores)
+        for fold in np.unique(folds):
+            borrowed[folds == fold] = scores[folds == fold] @ _kinship(labels[folds != fold])
+        self.sharing_ = max(
+            self.sharings,
+            key=lambda share: mean_auc(labels[:, checked], (scores + share * borrowed)[:, checked]),
+        )
+        scores += self.sharing_ * borrowed
+        weights += self.sharing_ * weights @ _kinship(labels)
         scores[:, ~checked] = features @ weights[:-1, ~checked] + weights[-1, ~checked]
         slopes, bias = _calibrate(labels, scores)
         self.scorer_ = KernelScorer(
@@ -168,6 +181,15 @@ def _deviations(Y: Floats) -> Floats:
     """Labels less their tag's mean; 0 where unknown."""
     means = np.nansum(Y, axis=0) / np.maximum(np.isfinite(Y).sum(axis=0), 1)
     return np.nan_to_num(Y - means).astype(np.float32)
+
+
+def _kinship(Y: Floats) -> Floats:
+    """(tags, tags): the slope of each column's tag on each row's tag, and 0 on itself."""
+    deviations = _deviations(Y)
+    products = deviations.T @ deviations
+    slopes: Floats = products / (products.diagonal()[:, None] + 1)  # 1 tempers the rarest tags
+    np.fill_diagonal(slopes, 0)
+    return slopes
 
 
 def _known_together(Y: Floats) -> list[tuple[NDArray[np.int64], list[int]]]:

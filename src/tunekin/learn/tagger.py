@@ -36,7 +36,7 @@ class Tagger(BaseTagger):
     auxiliary_shares : the shares of a batch to search for the auxiliary task, if `fit` gets one.
     epochs : None shows the network about 150,000 of the task's segments.
     batch_size : segments in each step.
-    noise, dropout : the shares of the inputs and of the hidden units masked in fine-tuning.
+    noise, dropout : the shares of the inputs and of the hidden units left out of each batch.
     threshold_folds : how many of five folds are held out in turn to set the thresholds. The paper
         has one. More cost a network each, and steady the thresholds of a small set.
     random_state : seeds the folds, the weights, the order and the noise.
@@ -56,12 +56,12 @@ class Tagger(BaseTagger):
         hidden: Sequence[int] = (256, 128),
         *,
         pretrain: bool = True,
-        learning_rates: Sequence[float] = (0.003, 0.01, 0.03),
+        learning_rates: Sequence[float] = (0.03, 0.1, 0.3),
         auxiliary_shares: Sequence[float] = (0.25, 0.5),
         epochs: int | None = None,
         batch_size: int = 128,
-        noise: float = 0.3,
-        dropout: float = 0.3,
+        noise: float = 0.6,
+        dropout: float = 0.7,
         threshold_folds: int = 1,
         random_state: int | None = None,
     ) -> None:
@@ -114,7 +114,7 @@ class Tagger(BaseTagger):
         examples = replace(examples, inputs=squash(examples.inputs, mean, scale))
         progress(next(steps), total)
         labelled = self.folds_ >= 0
-        epochs = self.epochs or epochs_for(len(segments.rows(labelled)), 150_000, most=150)
+        epochs = self.epochs or epochs_for(len(segments.rows(labelled)), 150_000, most=400)
 
         def train(setting: tuple[float, float], tracks: Mask) -> list[Layer]:
             schedule = Schedule(*setting, epochs, self.batch_size, self.noise, self.dropout)

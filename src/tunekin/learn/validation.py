@@ -3,7 +3,7 @@
 Labels Y are (tracks, tags), in [0, 1] or NaN for unknown. From 0.5 up a label counts as present.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,11 +89,14 @@ def assign_folds(Y: Floats, groups: Groups | None, rng: np.random.Generator) -> 
     return folds
 
 
-def rare_tags_first(Y: Floats, rng: np.random.Generator) -> NDArray[np.int64]:
-    """The tracks in a random order in which the examples of a rare tag tend to come early."""
-    present = Y >= 0.5
-    rarest = np.where(present, present.sum(axis=0), len(Y)).min(axis=1)
-    return np.argsort(rng.random(len(Y)) * np.sqrt(rarest))
+def rare_tags_first(
+    examples: Iterable[NDArray[np.int64]], tracks: int, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """The tracks in a random order in which a rare tag's `examples` tend to come early."""
+    rarest = np.full(tracks, tracks)
+    for rows in examples:
+        rarest[rows] = np.minimum(rarest[rows], len(rows))
+    return np.argsort(rng.random(tracks) * np.sqrt(rarest))
 
 
 def checkable(Y: Floats, folds: NDArray[np.int64]) -> Mask:

@@ -19,6 +19,7 @@ from tunekin.learn.autoencoder import DenoisingAutoencoder
 from tunekin.learn.scorers import from_arrays
 from tunekin.learn.tagger import Tagger
 from tunekin.learn.validation import FOLDS
+from tunekin.library.files import replacing
 from tunekin.library.names import fold
 from tunekin.library.reading import describe
 from tunekin.library.records import Floats, Progress, quiet
@@ -70,23 +71,15 @@ class Contest:
             heard += other_files.values()
         if unlabelled:
             heard += self.extract(unlabelled).values()
-        heard = list(dict.fromkeys(heard))
-        order = np.random.default_rng(random_state).permutation(len(heard))
-
-        def read() -> Iterator[Floats]:
-            for start in range(0, len(order), CHUNK_CLIPS):
-                self.progress("Pretraining", start, len(order))
-                chunk = order[start : start + CHUNK_CLIPS]
-                yield np.concatenate([_read(heard[index])["segments"] for index in chunk])
-
         artists = [str(_read(file)["artist"]) or clip for clip, file in files.items()]
         with threadpool_limits(self.threads):
+            start = pretrain(list(dict.fromkeys(heard)), random_state, self.progress)
             tagger = Tagger(threshold_folds=FOLDS, random_state=random_state).fit(
                 X,
                 Y,
                 artists if len(set(artists)) > 1 else None,
                 auxiliary=second,
-                autoencoder=DenoisingAutoencoder(random_state=random_state).fit_stream(read),
+                autoencoder=start,
                 progress=partial(self.progress, "Training networks"),
             )
         about = {"tags": labels.tags, "thresholds": tagger.thresholds_, "version": VERSION}
@@ -102,7 +95,7 @@ class Contest:
         scores = np.zeros((len(clips), len(model["tags"])), np.float32)
         for row, clip in enumerate(clips):
             if clip in files:
-                [scores[row]] = scorer([_read(files[clip])["segments"]])
+                [scores[row]] = scorer([_segments(files[clip])])
         return TagTable(list(clips), model["tags"].tolist(), scores), model["thresholds"]
 
     def _extract(self, clip: str) -> Path | None:
@@ -122,8 +115,28 @@ class Contest:
 
     def _load(self, table: TagTable) -> tuple[list[Floats], Floats, dict[str, Path]]:
         files = self.extract(table.clips)
-        X = [_read(file)["segments"] for file in files.values()]
+        X = list(map(_segments, files.values()))
         return X, table.values[[clip in files for clip in table.clips]], files
+
+
+def pretrain(
+    files: Sequence[Path], random_state: int, progress: Progress = quiet
+) -> DenoisingAutoencoder:
+    """Section 2.2, holding the segments of only a few of the extracted `files` at a time."""
+    order = np.random.default_rng(random_state).permutation(len(files))
+
+    def read() -> Iterator[Floats]:
+        for start in range(0, len(order), CHUNK_CLIPS):
+            progress("Pretraining", start, len(order))
+            chunk = order[start : start + CHUNK_CLIPS]
+            yield np.concatenate([_segments(files[index]) for index in chunk], dtype=np.float32)
+
+    return DenoisingAutoencoder(random_state=random_state).fit_stream(read)
+
+
+def _segments(path: Path) -> Floats:
+    with np.load(path) as archive:
+        return np.asarray(archive["segments"])
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -132,7 +145,5 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _write(path: Path, arrays: dict[str, Any]) -> None:
-    """Whole or not at all."""
-    partial_file = path.with_suffix(f".{os.urandom(4).hex()}.npz")
-    np.savez(partial_file, **arrays)
-    partial_file.replace(path)
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, **arrays)

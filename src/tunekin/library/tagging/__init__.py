@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tunekin.learn.scorers import NetworkScorer, from_arrays
+from tunekin.learn.scorers import from_arrays
 from tunekin.library.batch import Batch
 from tunekin.library.records import Floats, Model
+
+MIN_EXAMPLES = 5
 
 
 def apply(model: Model, batch: Batch) -> Floats:
     """Scores (tracks, tags) in [0, 1], for the tags in `model.meta["tags"]`."""
-    scorer = from_arrays(model.arrays)
-    read = track_segments if isinstance(scorer, NetworkScorer) else track_vectors
-    return scorer(read(batch, model.meta["blocks"]))[:, model.meta["outputs"]]
+    read = track_segments if model.meta["by_segment"] else track_vectors
+    return from_arrays(model.arrays)(read(batch, model.meta["blocks"]))[:, model.meta["outputs"]]
 
 
 def track_vectors(batch: Batch, blocks: Sequence[str]) -> Floats:

@@ -8,18 +8,17 @@ the tag is unknown. A playlist gives examples only. A correction outranks them a
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tunekin.errors import TunekinError
 from tunekin.learn.validation import Mask, rare_tags_first
 from tunekin.library.core import Library
 from tunekin.library.records import Floats, Ids, tag_key
+from tunekin.library.tagging import MIN_EXAMPLES
 from tunekin.library.tagging.sources import PLAYLIST
 
-MIN_EXAMPLES = 5
 MAX_TAGS = 2000
 MAX_TRACKS = 20_000
 """Of more labelled tracks a sample is learned, which favours the examples of rare tags."""
@@ -27,6 +26,9 @@ BACKGROUND = 2000
 """The most tracks that are presumed not to have a tag for which only examples are known."""
 PRESUMED = 0.2
 """Their label: soft, so that a rejection says more."""
+_FIELDS = "genres", "moods"
+_PLACEHOLDERS = {"other", "unknown", "unknowngenre", "none", "misc", "genre"}
+"""What rippers write in a file that nobody has labelled."""
 
 
 @dataclass(frozen=True)
@@ -56,37 +58,42 @@ def gather(library: Library, file_tags: bool, rng: np.random.Generator) -> Label
     evidence, covered = _evidence(library, every, rows, file_tags)
     background = rng.permutation(len(rows))[:BACKGROUND]
 
-    columns, left_out = {}, {}
+    learned: dict[str, _Evidence] = {}
+    left_out = {}
     for known in evidence:
         name, count = known.spellings.most_common(1)[0][0], len(known.present)
         if count < MIN_EXAMPLES:
             left_out[name] = f"{count} example{'s' * (count != 1)}, needs {MIN_EXAMPLES}"
         elif len(rows) - count < MIN_EXAMPLES:
             left_out[name] = f"needs {MIN_EXAMPLES} tracks without it"
-        elif len(columns) == MAX_TAGS:
+        elif len(learned) == MAX_TAGS:
             left_out[name] = f"only the {MAX_TAGS:,} commonest tags are learned"
         else:
-            columns[name] = _column(known, covered, background, len(rows))
-    if not columns:
+            learned[name] = known
+    if not learned:
         raise TunekinError(_nothing_to_learn(left_out))
 
-    matrix = np.column_stack(list(columns.values()))
-    kept = np.flatnonzero(np.isfinite(matrix).any(axis=1))
-    kept = np.sort(kept[rare_tags_first(matrix[kept], rng)[:MAX_TRACKS]])
+    def columns() -> Iterator[Floats]:
+        return (_column(known, covered, background, len(rows)) for known in learned.values())
+
+    labelled = reduce(np.logical_or, map(np.isfinite, columns()))
+    order = rare_tags_first((np.flatnonzero(c == 1) for c in columns()), len(rows), rng)
+    kept = np.sort(order[labelled[order]][:MAX_TRACKS])
+    matrix = np.column_stack([column[kept] for column in columns()])
     ids = np.array([first[audio] for audio in rows], np.int64)[kept]
-    matrix = matrix[kept]
-    return Labels(ids, list(columns), matrix, (matrix == PRESUMED).any(axis=0), left_out)
+    return Labels(ids, list(learned), matrix, (matrix == PRESUMED).any(axis=0), left_out)
 
 
 def _evidence(
     library: Library, ids: Ids, rows: dict[str, int], file_tags: bool
-) -> tuple[list[_Evidence], dict[str, list[int]]]:
+) -> tuple[list[_Evidence], dict[str, Ids]]:
     """For each tag, commonest first; and the rows that each source labels."""
     key = cache(tag_key)
     evidence: dict[str, _Evidence] = defaultdict(lambda: _Evidence(Counter(), set(), set(), set()))
     covered = defaultdict(list)
     for source, audio, tag in _given(library, ids, file_tags):
-        if audio in rows and key(tag):
+        placeholder = source in _FIELDS and key(tag) in _PLACEHOLDERS
+        if audio in rows and key(tag) and not placeholder:
             known = evidence[key(tag)]
             known.spellings[tag] += 1
             known.present.add(rows[audio])
@@ -103,7 +110,7 @@ def _evidence(
                 known.present.discard(rows[label.audio])
                 known.rejected.add(rows[label.audio])
     order = sorted(evidence, key=lambda name: (-len(evidence[name].present), name))
-    return [evidence[name] for name in order], covered
+    return [evidence[name] for name in order], {s: np.unique(r) for s, r in covered.items()}
 
 
 def _given(library: Library, ids: Ids, file_tags: bool) -> Iterator[tuple[str, str, str]]:
@@ -111,14 +118,12 @@ def _given(library: Library, ids: Ids, file_tags: bool) -> Iterator[tuple[str, s
     for label in library.owner.labels():
         if label.verdict == "given":
             yield label.source, label.audio, label.tag
-    for field in ("genres", "moods") if file_tags else ():
+    for field in _FIELDS if file_tags else ():
         for audio, tags in zip(*(library.column(c, ids) for c in ("audio", field)), strict=True):
             yield from ((field, audio, tag) for tag in tags)
 
 
-def _column(
-    known: _Evidence, covered: dict[str, list[int]], background: NDArray[np.int64], rows: int
-) -> Floats:
+def _column(known: _Evidence, covered: dict[str, Ids], background: Ids, rows: int) -> Floats:
     column = np.full(rows, np.nan, np.float32)
     for source in known.sources:
         column[covered[source]] = 0

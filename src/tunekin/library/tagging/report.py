@@ -39,7 +39,7 @@ class TagReport:
     """What was chosen, in words."""
     tracks: int
     by_artist: bool
-    """Whether validation kept each artist in one fold. It cannot if there is only one."""
+    """Whether validation held out whole artists. It cannot if few are named, or only one."""
     tags: list[TagResult]
     left_out: dict[str, str]
     """Why each other tag was not learned."""

@@ -3,12 +3,14 @@
 Reading a source again replaces what it gave before.
 """
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from tunekin.errors import TunekinError
 from tunekin.library.core import Library
+from tunekin.library.given import as_text, audios_by_path
 from tunekin.library.matching import PathMatcher
 from tunekin.library.names import locate
 from tunekin.library.owner import Label
@@ -26,13 +28,13 @@ class Source:
 
     name: str
     labels: list[Label]
-    unmatched: list[str] = field(default_factory=list)
+    unmatched: list[str]
 
 
 def read_table(library: Library, path: StrPath) -> Source:
     """A `path,tags` table."""
     path = locate(path)
-    table = read_labels(path, _audios_by_path(library))
+    table = read_labels(path, audios_by_path(library))
     pairs = ((audio, tag) for audios, tags in table.rows for audio in audios for tag in tags)
     return _source(TABLE, path, pairs, table.unmatched)
 
@@ -41,7 +43,7 @@ def read_folders(library: Library, path: StrPath) -> Source:
     """Each folder directly inside `path` names a tag for all the tracks under it."""
     path = locate(path)
     below = ((track.audio, track.path.parts[len(path.parts) :]) for track in library.at(path))
-    pairs = [(audio, _text(parts[0])) for audio, parts in below if len(parts) > 1]
+    pairs = [(audio, as_text(parts[0])) for audio, parts in below if len(parts) > 1]
     if not pairs:
         raise TunekinError(
             f"No scanned track lies in a folder inside {path}; scan it first, or name the folder "
@@ -53,40 +55,56 @@ def read_folders(library: Library, path: StrPath) -> Source:
 def read_playlist(library: Library, path: StrPath) -> Source:
     """The tracks of an M3U playlist are examples of a tag named like its file."""
     path = locate(path)
-    matcher = PathMatcher(_audios_by_path(library), path.parent)
-    audios, unmatched = [], []
+    matcher = PathMatcher(audios_by_path(library), path.parent)
+    audios: list[str] = []
+    unmatched, start = [], None
     for number, line in enumerate(open_text(path), 1):
-        if (entry := line.strip()) and not entry.startswith("#"):
+        entry = line.strip()
+        if option := re.fullmatch(r"#EXTVLCOPT:start-time=(\d+(\.\d*)?)", entry):
+            start = float(option[1])
+        elif entry and not entry.startswith("#"):
             if found := matcher.find(entry):
-                audios += found
+                audios += found if start is None else [_playing_at(library, found, start)]
             else:
                 unmatched.append(f"line {number}: {matcher.explain(entry)}")
+            start = None
     if not audios:
         raise TunekinError(
             f"No line of {path} matches the library ({(unmatched or ['it is empty'])[0]}); "
             "give an M3U playlist of scanned tracks."
         )
-    return _source(PLAYLIST, path, ((audio, _text(path.stem)) for audio in audios), unmatched)
+    return _source(PLAYLIST, path, ((audio, as_text(path.stem)) for audio in audios), unmatched)
 
 
-def keep(library: Library, sources: Iterable[Source]) -> None:
-    """Stores the sources' labels for this and every later training, all or none.
+def add(
+    library: Library,
+    tables: Iterable[StrPath],
+    folders: Iterable[StrPath],
+    playlists: Iterable[StrPath],
+) -> list[str]:
+    """Stores the sources' labels, all or none, and says which of their rows matched no track.
 
     Labels of tracks that are out of reach now (an unplugged drive) could not be matched, so
     those stay.
     """
+    sources = [read_table(library, path) for path in tables]
+    sources += [read_folders(library, path) for path in folders]
+    sources += [read_playlist(library, path) for path in playlists]
+    if not sources:
+        return []
     with library.owner.db.transaction():
         stored = library.owner.labels()
         present = set(library.column("audio"))
         for source in sources:
             away = [one for one in stored if one.source == source.name and one.audio not in present]
             library.owner.add_labels([*away, *source.labels], replacing=source.name)
+    return [row for source in sources for row in source.unmatched]
 
 
 def drop(library: Library, path: StrPath) -> None:
     """Forgets the labels that a table, folder or playlist gave. Its file may be gone."""
     stored = {label.source for label in library.owner.labels() if label.verdict == "given"}
-    named = stored & {kind + _text(locate(path)) for kind in (TABLE, FOLDERS, PLAYLIST)}
+    named = stored & {kind + as_text(locate(path)) for kind in (TABLE, FOLDERS, PLAYLIST)}
     if not named:
         known = ", ".join(sorted(name.partition(":")[2] or name for name in stored))
         raise TunekinError(f"No labels came from {path}; the sources are: {known or 'none'}.")
@@ -94,26 +112,17 @@ def drop(library: Library, path: StrPath) -> None:
         library.owner.add_labels([], replacing=name)
 
 
-def _audios_by_path(library: Library) -> dict[Path, list[str]]:
-    """A file with a cue sheet holds several tracks."""
-    library.filled()
-    ids = library.ids()
-    audios: dict[Path, list[str]] = {}
-    for path, audio in zip(library.column("path", ids), library.column("audio", ids), strict=True):
-        audios.setdefault(path, []).append(audio)
-    return audios
+def _playing_at(library: Library, audios: list[str], seconds: float) -> str:
+    """Of one file's tracks, the one that starts nearest to this time."""
+    tracks = library.tracks(library.ids_of(audios))
+    return min(tracks, key=lambda track: abs((track.span or (0,))[0] - seconds)).audio
 
 
 def _source(
     kind: str, path: Path, pairs: Iterable[tuple[str, str]], unmatched: list[str]
 ) -> Source:
-    name = kind + _text(path)
+    name = kind + as_text(path)
     labels = [Label(audio, tag, "given", name) for audio, tag in pairs if tag_key(tag)]
     if not labels:
         raise TunekinError(f"{path} names no tag; give its tracks some.")
-    return Source(name, labels, unmatched)
-
-
-def _text(path: StrPath) -> str:
-    """A file's name may hold bytes that are not text."""
-    return str(path).encode(errors="backslashreplace").decode()
+    return Source(name, labels, [f"{as_text(path.name)}, {row}" for row in unmatched])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tunekin.learn.validation import auc_by_tag
-from tunekin.library.batch import vocabulary
+from tunekin.library.batch import Batch, vocabulary
 from tunekin.library.core import Library
 from tunekin.library.names import fold
 from tunekin.library.records import Model, Progress, quiet, tag_key
@@ -18,6 +18,8 @@ from tunekin.library.tagging.labels import Labels, gather
 from tunekin.library.tagging.report import TagReport, TagResult, judge
 from tunekin.library.tagging.sources import TABLE
 
+STARTER_FITS = 0.75
+"""The ROC-AUC on the owner's labels from which a starter tag means what they mean by its name."""
 STARTER_MARGIN = 0.05
 
 
@@ -26,7 +28,7 @@ def train_tags(
     *,
     model: Literal["best", "paper"] = "best",
     file_tags: bool | None = None,
-    random_state: int = 0,
+    seed: int = 0,
     progress: Progress = quiet,
 ) -> TagReport:
     """Learns every label that the library holds, and scores all tracks with the result.
@@ -38,14 +40,15 @@ def train_tags(
     if file_tags is None and (current := library.model("tags")):
         file_tags = current.meta["file_tags"]
     use_files = not _has_table(library) if file_tags is None else file_tags
-    labels = gather(library, use_files, np.random.default_rng(random_state))
-    groups = _artists(library, labels)
-    if not (by_artist := bool(groups.any())):
-        groups = np.arange(len(groups))
+    labels = gather(library, use_files, np.random.default_rng(seed))
+    groups, by_artist = _artists(library, labels)
 
-    trial = Trial(library, labels, groups, random_state, progress)
-    candidates = [trial.paper()] if model == "paper" else trial.defaults()
-    best = max(candidates, key=lambda candidate: candidate.auc)
+    trial = Trial(labels.matrix, labels.presumed, groups, seed, progress)
+    if model == "paper":
+        candidates = [trial.paper(library, labels.ids)]
+    else:
+        candidates = trial.defaults(Batch.stored(library, labels.ids))
+    best = candidates[0]
     results = judge(labels, best.tagger, groups)
     left_to_starter = {} if model == "paper" else _better_as_shipped(library, labels, results)
 
@@ -55,6 +58,7 @@ def train_tags(
     meta = {
         "summary": best.name,
         "blocks": best.blocks,
+        "by_segment": best.by_segment,
         "file_tags": file_tags,
         "outputs": outputs,
         "tags": [labels.tags[column] for column in outputs],
@@ -77,25 +81,40 @@ def _has_table(library: Library) -> bool:
     return any(label.source.startswith(TABLE) for label in library.owner.labels())
 
 
-def _artists(library: Library, labels: Labels) -> NDArray[np.int64]:
-    """A number for each track's artist. A track without one is its own."""
-    folded = map(cache(fold), library.column("artist", labels.ids))
-    names = [name or f"#{row}" for row, name in enumerate(folded)]
-    return np.unique(names, return_inverse=True)[1]
+def _artists(library: Library, labels: Labels) -> tuple[NDArray[np.int64], bool]:
+    """The groups that validation keeps whole, and whether they are mostly artists.
+
+    A track without an artist goes with its album, else alone. So do all, if they have one artist.
+    """
+    artists, albums = (
+        list(map(cache(fold), library.column(name, labels.ids))) for name in ("artist", "album")
+    )
+    if len(set(artists)) == 1:
+        artists = [""] * len(artists)
+    names = [
+        artist or (album and f"#{album}") for artist, album in zip(artists, albums, strict=True)
+    ]
+    if len(set(names)) == 1:
+        names = [""] * len(names)
+    groups = np.unique([name or f"/{row}" for row, name in enumerate(names)], return_inverse=True)
+    return groups[1], 2 * artists.count("") < len(artists)
 
 
 def _better_as_shipped(
     library: Library, labels: Labels, results: list[TagResult]
 ) -> dict[str, str]:
-    """The owner's tag replaces a starter tag of its name, unless that fits the labels better."""
+    """The owner's tag replaces a starter tag of its name, unless that fits the labels better.
+
+    Where labels say what a tag is not, the starter tag must be clearly better: only the owner's
+    tag has a threshold that was set on them.
+    """
     starter, scores = tag_columns(vocabulary(None)), library.blocks("tags", labels.ids)
     reasons = {}
     for column, result in enumerate(results):
-        if result.auc is not None and (namesake := starter.get(tag_key(result.tag))) is not None:
+        if (namesake := starter.get(tag_key(result.tag))) is not None:
             [auc] = auc_by_tag(labels.matrix[:, [column]], scores[:, [namesake]])
-            if auc > max(result.auc, 0.7) + STARTER_MARGIN:
-                reasons[result.tag] = (
-                    f"the starter tag fits your labels better, ROC-AUC {auc:.2f} "
-                    f"against {result.auc:.2f}, and stays"
-                )
+            examples_only = labels.presumed[column]
+            own = result.auc or (0 if examples_only else 1)
+            if auc > max(own + STARTER_MARGIN * (not examples_only), STARTER_FITS):
+                reasons[result.tag] = "the starter tag of that name fits your labels, and stays"
     return reasons
