@@ -1,5 +1,6 @@
 """Writes samples to an audio file, for the demo, the tests and the benchmarks."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -46,7 +47,11 @@ def encode(
     codec = codec or CODECS[path.suffix.lower()]
     # FFmpeg's own Vorbis encoder is the one in PyAV's wheels, and it writes only stereo.
     channels = channels or (2 if codec == "vorbis" else len(planes))
+    bit_rate = bit_rate or 64_000 * channels
     settings = {"strict": "experimental", **(options or {})}
+    if codec == "libmp3lame" and bit_rate >= 96_000:
+        # At a constant rate the wheels' LAME holds back more than FFmpeg has room for at the end.
+        settings.setdefault("abr", "1")
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
         path.open("wb") as file,
@@ -55,9 +60,11 @@ def encode(
         stream = container.add_stream(codec, rate=file_rate or rate, options=settings)
         assert isinstance(stream, av.AudioStream)
         stream.cctx.layout = _LAYOUTS[channels - 1]
-        stream.cctx.bit_rate = bit_rate or 64_000 * channels
+        stream.cctx.bit_rate = bit_rate
         container.metadata.update(tags or {})
-        container.start_encoding()
+        with warnings.catch_warnings():  # Each of the two leaves the other's options unused.
+            warnings.filterwarnings("ignore", "The .* did not use these options")
+            container.start_encoding()
         for start in range(0, planes.shape[1], _CHUNK):
             interleaved = planes[:, start : start + _CHUNK].T.reshape(1, -1)
             frame = av.AudioFrame.from_ndarray(

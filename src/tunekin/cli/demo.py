@@ -22,7 +22,10 @@ _STEPS = (
         "Learn from a simulated listener, to whom tracks of one mood are alike.",
         ["train", "similarity", "--triplets", "triplets.csv"],
     ),
-    ("Go from one track to another.", ["playlist", _SEED, "--to", _END, "-n", "6", "-o", "a.m3u8"]),
+    (
+        "Go from one track to another.",
+        ["playlist", _SEED, "--to", _END, "-n", "6", "-o", "path.m3u8"],
+    ),
 )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tunekin.cli.options import JsonOption, LibraryOption
-from tunekin.cli.output import print_json, progress_bar, say, show
+from tunekin.cli.output import print_json, progress_bar, say, say_some, show
 
 
 def export(
@@ -45,8 +45,8 @@ def import_(
         print_json(added)
     else:
         print(f"Added {added.labels} labels, {added.answers} answers, {added.triplets} triplets.")
-    for line in added.unmatched:
-        say(f"Left out: {line}")
+    if added.unmatched:
+        say_some("Matched no track", added.unmatched)
     if added.waiting:
         say(f"{added.waiting} of their tracks are not here; they will count once scanned.")
     if added.labels or added.answers or added.triplets:

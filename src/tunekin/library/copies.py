@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tunekin.features.catalog import N_LAGS, N_MFCC, N_PITCHES
+from tunekin.features.catalog import N_LAGS, N_PITCHES
 from tunekin.library.names import fold
 from tunekin.library.records import Floats, Track
 
@@ -20,31 +20,29 @@ BLOCK = "aggregate"
 FARTHEST = 0.75
 """No two copies' fingerprints are farther apart; distinct tracks' are about 1.3 apart."""
 
-_PITCHES = slice(12, N_PITCHES)  # The lowest octave is too blurred to show notes.
-_LAGS = slice(2 * N_PITCHES + 4, 2 * N_PITCHES + N_LAGS)
-_MFCC = slice(_LAGS.stop + 2, _LAGS.stop + N_MFCC)  # The first two follow level and tilt.
+_LAGS = slice(2 * N_PITCHES + 4, 2 * N_PITCHES + N_LAGS)  # The first lags say nothing of tempo.
 
 
 def fingerprints(aggregates: Floats) -> Floats:
-    """Unit vectors of what sets a recording apart: its notes, its exact tempo and its timbre."""
-    timbre = aggregates[:, _MFCC] * np.arange(2, N_MFCC, dtype=np.float32)
-    parts = (notes(aggregates), 0.4), (unit(aggregates[:, _LAGS]), 0.2), (unit(timbre), 0.4)
-    return np.hstack([part * np.float32(share**0.5) for part, share in parts])
+    """Unit vectors of what sets a recording apart: its notes, its resonances and its exact tempo.
 
-
-def notes(aggregates: Floats) -> Floats:
-    """Unit vectors of how far each pitch stands out from those around it."""
-    return unit(aggregates[:, _PITCHES] @ _relief())
+    The pitches end at 4 kHz, below what any codec cuts off.
+    """
+    spectrum = aggregates[:, :N_PITCHES]
+    fine, broad = spectrum @ _blur(2), spectrum @ _blur(8)
+    notes = (spectrum - fine)[:, 12:]  # The lowest octave is too blurred to show any.
+    parts = (notes, 0.4), (fine - broad, 0.4), (aggregates[:, _LAGS], 0.2)
+    return np.hstack([_unit(part) * np.float32(share**0.5) for part, share in parts])
 
 
 @cache
-def _relief() -> Floats:
-    pitches = np.arange(_PITCHES.start, _PITCHES.stop)
-    blur = np.exp(-((pitches[:, None] - pitches) ** 2) / 8)
-    return np.asarray(np.eye(len(pitches)) - blur / blur.sum(axis=0), np.float32)
+def _blur(semitones: int) -> Floats:
+    pitches = np.arange(N_PITCHES)
+    weights = np.exp(-(((pitches[:, None] - pitches) / semitones) ** 2) / 2)
+    return np.asarray(weights / weights.sum(axis=0), np.float32)
 
 
-def unit(rows: Floats) -> Floats:
+def _unit(rows: Floats) -> Floats:
     """Rows whose products are correlations."""
     centred = rows - rows.mean(axis=1, keepdims=True)
     return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9))
@@ -58,7 +56,7 @@ def slack(seconds: Any) -> Any:
 def reach(gaps: NDArray[Any]) -> NDArray[Any]:
     """How near two fingerprints must be to pass for copies, when the tracks' lengths differ by
     these seconds. An offset moves the segments that were sampled, and so the fingerprint."""
-    return np.asarray(np.minimum(0.12 + 0.15 * np.abs(gaps), 0.45))
+    return np.asarray(np.minimum(0.17 + 0.15 * np.abs(gaps), 0.45))
 
 
 def title(track: Track) -> str:

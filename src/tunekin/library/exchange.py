@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar, cast, get_args
 
@@ -162,8 +163,9 @@ class _Reader:
     def read(self, file: Path) -> None:
         table, rows = _recognise(file)
         for row in rows:
-            audios = [self._audio(file, row, column) for column in _TABLES[table][0]]
-            if not all(audios):
+            columns = _TABLES[table][0]
+            audios = list(takewhile(bool, (self._audio(file, row, name) for name in columns)))
+            if len(audios) < len(columns):
                 continue
             if table == "labels":
                 self.labels.append(_label(row, audios[0]))
@@ -176,7 +178,7 @@ class _Reader:
                 self.triplets.append(Triplet(a, b, c, weight(row), row["source"]))
 
     def _audio(self, file: Path, row: Row, column: str) -> str:
-        """The track by its key; else by its path, as in a transcoded collection."""
+        """The track by its key; else by its path, as when it was ripped again."""
         key, path = row[f"{column}_audio"], row[column]
         if key in self._present:
             return key

@@ -18,8 +18,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = target.with_name(_DRAFT.format(os.urandom(8).hex()))
     try:
         yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
+        sync(draft)
         draft.replace(target)
     except OSError as error:
         raise TunekinError(
@@ -29,6 +28,11 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(draft):
             draft.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def remove_drafts(folder: Path) -> None:

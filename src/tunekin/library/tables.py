@@ -169,7 +169,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
     """Write UTF-8 CSV. Text that could pass for a formula gets an apostrophe, which `Row` drops."""
 
     def guard(cells: Iterable[object]) -> list[object]:
-        return [_UNGUARDED.sub("'", cell) if isinstance(cell, str) else cell for cell in cells]
+        return [_UNGUARDED.sub("'", str(x)) if isinstance(x, str | Path) else x for x in cells]
 
     with (
         replacing(path) as draft,

@@ -10,7 +10,7 @@ from tunekin.library.records import Floats, Ids, Track
 from tunekin.library.store import Store
 
 _MOST = 10  # candidates for one track
-_IN_STEP = 0.25  # Copies score above 0.3, and 99% of distinct pairs below this.
+_IN_STEP = 0.2  # Copies score above 0.25, and 99% of distinct pairs below this.
 _FEWEST_SEGMENTS = 4  # Fewer say too little, and a track that short is soon decoded.
 
 

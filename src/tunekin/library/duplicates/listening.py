@@ -23,6 +23,8 @@ _LOW_PASS = signal.firwin(4 * _COARSE + 1, 0.8 / _COARSE).astype(np.float32)
 _TAPER = signal.get_window(("tukey", 0.25), _WINDOW).astype(np.float32)
 _QUIET = 10 ** (-35 / 20)  # of a track's loud level
 _COHERENT = 0.75
+_LEAST_LOSS, _MOST_LOSS = 0.04, 0.12  # of coherence, that a codec is allowed
+_FEWEST_FAINT = 4  # windows
 _MOST_PIECES = 4  # into which an edit may have cut a recording
 _AT_ONCE = 512  # windows
 
@@ -47,32 +49,44 @@ def compare(reference: Sound, track: Sound) -> Heard | None:
     if not fewest:
         return None
     lag = _lag(reference.coarse, track.coarse)
-    windows = np.flatnonzero(track.sounding)
-    left = _unmatched(reference, track, lag, windows)
-    if len(windows) - len(left) < fewest / 8:
+    windows, theirs = np.flatnonzero(track.sounding), np.flatnonzero(reference.sounding)
+    coherence = _coherence(reference, track, lag, windows)
+    if np.sum(coherence >= _COHERENT) < fewest / 8:
         return None
-    lacking = _unmatched(track, reference, -lag, np.flatnonzero(reference.sounding))
-    changed = _inside(reference, lag, left).any() or _inside(track, -lag, lacking).any()
-    differs = max(len(left), len(lacking)) * _WINDOW / RATE
+    new = windows[_differing(coherence)]
+    lacking = theirs[_coherence(track, reference, -lag, theirs) < _COHERENT]
+    changed = _inside(reference, lag, new).any() or _inside(track, -lag, lacking).any()
+    differs = max(len(new), len(lacking)) * _WINDOW / RATE
     if not changed and differs <= slack(len(reference.samples) / RATE):
         return Heard("same recording", -lag / RATE, differs)
 
     # An edit joins pieces of the reference: align what is left, again and again.
     pieces = 1
-    while len(left) and pieces < _MOST_PIECES:
+    while (left := _differing(coherence)).any() and pieces < _MOST_PIECES:
         wanted = np.zeros(len(track.coarse) * _COARSE // _WINDOW + 1, np.float32)
-        wanted[left] = 1
+        wanted[windows[left]] = 1
         rest = track.coarse * np.repeat(wanted, _WINDOW // _COARSE)[: len(track.coarse)]
-        still = _unmatched(reference, track, _lag(reference.coarse, rest), left)
-        if len(left) - len(still) < 4:
+        moved = _coherence(reference, track, _lag(reference.coarse, rest), windows)
+        if left.sum() - _differing(np.maximum(coherence, moved)).sum() < 4:
             break
-        left, pieces = still, pieces + 1
-    if len(windows) - len(left) < fewest / 2:
+        coherence, pieces = np.maximum(coherence, moved), pieces + 1
+    if np.sum(coherence >= 1 - _MOST_LOSS) < fewest / 2:  # Shared drums and bass fall short.
         return None
-    cut = (reference.sounding.sum() - len(windows)) * _WINDOW / RATE
-    if cut >= 1 and len(left) <= 2 * pieces - 1:  # A window across a join matches neither side.
-        return Heard("shortened", -lag / RATE, float(cut))
+    shorter = len(reference.sounding) - len(track.sounding)  # A muted passage is not a cut.
+    cut = min(len(theirs) - len(windows), shorter) * _WINDOW / RATE
+    if cut >= 1 and left.sum() <= 2 * pieces - 1:  # A window across a join matches neither side.
+        return Heard("shortened", -lag / RATE, cut)
     return Heard("altered", -lag / RATE, differs)
+
+
+def _differing(coherence: Floats) -> NDArray[np.bool_]:
+    """Which windows hold other music, or something laid over the same music.
+
+    A codec costs every window about the same coherence. An added voice costs some far more.
+    """
+    loss, matched = 1 - coherence, coherence >= _COHERENT
+    faint = matched & (loss > min(_LEAST_LOSS + 3 * np.median(loss[matched]), _MOST_LOSS))
+    return np.asarray(~matched | (faint & (faint.sum() >= _FEWEST_FAINT)))
 
 
 def _levels(samples: Floats) -> Floats:
@@ -100,20 +114,18 @@ def _inside(reference: Sound, lag: int, windows: Ids) -> NDArray[np.bool_]:
     return np.asarray((places >= first + 1) & (places <= last - 1))
 
 
-def _unmatched(reference: Sound, track: Sound, lag: int, windows: Ids) -> Ids:
-    """Those of the track's windows that the reference does not play `lag` samples later."""
-    parts = np.array_split(windows, len(windows) // _AT_ONCE + 1)
-    return np.hstack([part[_coherence(reference, track, lag, part) < _COHERENT] for part in parts])
-
-
 def _coherence(reference: Sound, track: Sound, lag: int, windows: Ids) -> Floats:
-    """For each window, the mean over bands of |<X, Y>| / (|X| |Y|), weighted by their levels."""
-    x = _bands(reference.samples, windows * _WINDOW + lag)
-    y = _bands(track.samples, windows * _WINDOW)
-    x_level, y_level = (np.sqrt(np.vecdot(bands, bands).real) for bands in (x, y))
-    coherence = np.abs(np.vecdot(x, y)) / (x_level * y_level + 1e-12)
-    weights = x_level + y_level
-    return np.asarray((coherence * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-12))
+    """For each of the track's windows, and the reference `lag` samples later: the mean over bands
+    of |<X, Y>| / (|X| |Y|), weighted by their levels."""
+    means = []
+    for part in np.array_split(windows, len(windows) // _AT_ONCE + 1):
+        x = _bands(reference.samples, part * _WINDOW + lag)
+        y = _bands(track.samples, part * _WINDOW)
+        x_level, y_level = (np.sqrt(np.vecdot(bands, bands).real) for bands in (x, y))
+        coherence = np.abs(np.vecdot(x, y)) / (x_level * y_level + 1e-12)
+        weights = x_level + y_level
+        means.append((coherence * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-12))
+    return np.hstack(means)
 
 
 def _bands(samples: Floats, starts: Ids) -> NDArray[np.complex64]:

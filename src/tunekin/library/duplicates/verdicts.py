@@ -48,7 +48,7 @@ class Verdict(NamedTuple):
 
 class Verdicts:
     def __init__(self, path: Path) -> None:
-        self.db = Database(path, _SCHEMA)
+        self.db = Database(path, _SCHEMA, "delete it, and it is made again")
 
     def get(self, cluster: Cluster) -> Verdict | None:
         text = self.db.value("SELECT links FROM verdicts WHERE cluster = ?", cluster.key)

@@ -72,5 +72,5 @@ def _prefixed(library: Library, path: Path, prefix: str) -> str:
     parts = path.relative_to(holders[-1]).parts
     if "://" in prefix:
         parts = tuple(quote(os.fsencode(part)) for part in parts)
-    separator = "\\" if "\\" in prefix else "/"
+    separator = "\\" if "\\" in prefix or prefix.endswith(":") else "/"
     return separator.join([prefix.rstrip("/\\"), *parts] if prefix else parts)

@@ -1,7 +1,7 @@
 """Chooses and orders a playlist's tracks, from a pool of those nearest to where it should go."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,10 +66,11 @@ def _best_fitting(library: Library, rules: Rules) -> list[Track]:
         raise TunekinError("A playlist needs a start; name a track or a tag.")
     snapshot = library.filled()
     fit = np.prod([tag_scores(library, snapshot, tag) for tag in rules.tags], axis=0)
-    best = index.smallest(penalties(library, snapshot, rules, []) - fit, 1)
-    if not len(best):
-        raise TunekinError("No track passes these filters; loosen them, or allow any length.")
-    return library.tracks(best)
+    # A library of clips or of long mixes has no track of the usual length.
+    for tried in (rules, replace(rules, seconds=rules.seconds or (0, np.inf))):
+        if len(best := index.smallest(penalties(library, snapshot, tried, []) - fit, 1)):
+            return library.tracks(best)
+    raise TunekinError("No track passes these filters; loosen them.")
 
 
 def _distances(points: Floats, vectors: Floats) -> Floats:

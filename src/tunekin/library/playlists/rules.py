@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tunekin.errors import TunekinError
+from tunekin.library.browsing import showing
 from tunekin.library.core import Library, Query
 from tunekin.library.records import Floats, IdList, Track, tag_key
 from tunekin.library.schema import PRESENT
@@ -89,10 +90,9 @@ def penalties(library: Library, snapshot: Snapshot, rules: Rules, seeds: Sequenc
     result[_filtered(library, snapshot, rules, seeds)] = 0
     if rules.among is not None:
         result[~np.isin(np.arange(snapshot.rows), rules.among)] = np.inf
-    thresholds = {tag_key(tag.name): tag.threshold for tag in snapshot.setup.vocabulary}
     for tag in (*rules.tags, *rules.without):
         scores = tag_scores(library, snapshot, tag)
-        shown = (scores > 0) & (scores >= min(thresholds.get(tag_key(tag), 1), 1))
+        shown = showing(snapshot, tag, scores)
         result += np.where(shown, np.inf, 0) if tag in rules.without else ~shown * (2 - scores)
     return result
 

@@ -164,7 +164,13 @@ def _write(
         old = before | {name: [] for name in copied} | {MARKER: fields.get(MARKER)}
         new = after | copied | {MARKER: [marker]}
         entry = Write(track.audio, track.path, old, new)
-        rewrite(fields, old, new, lambda: library.owner.add_write(entry))
+        logged: list[int] = []
+        try:
+            rewrite(fields, old, new, lambda: logged.append(library.owner.add_write(entry)))
+        except TunekinError:  # The swap was not made.
+            for entry_id in logged:
+                library.owner.remove_write(entry_id)
+            raise
     change.before, change.after = before, after
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import av
 
 from tunekin.errors import TunekinError
-from tunekin.library.files import replacing
+from tunekin.library.files import replacing, sync
 from tunekin.library.tagwriting.fields import Fields, Values, open_fields, played_fields
 
 _OURS = {"genre", "mood", "tmoo", "tags", "tunekin"}  # as FFmpeg names the fields
@@ -42,6 +42,7 @@ def rewrite(fields: Fields, before: Values, after: Values, log: Callable[[], obj
             open_fields(path, after, fields.kind), open_fields(draft, after, fields.kind), after
         )
         _restore_attributes(path, draft, status)
+        sync(draft)  # The slow part goes first, so that the last check is just before the swap.
         log()
         if found != before or _stamp(path.stat()) != _stamp(status):
             raise TunekinError("another program changed it meanwhile")

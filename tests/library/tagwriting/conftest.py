@@ -1,0 +1,32 @@
+import pytest
+
+from tunekin.audio.composer import compose
+from tunekin.audio.encode import encode
+from tunekin.features.catalog import VOCABULARY
+
+
+@pytest.fixture
+def predicted(monkeypatch):
+    """The tags that every track shows, by field. A test may change them."""
+    names = {
+        group: [tag.name for tag in VOCABULARY if tag.group == group] for group in ("genre", "mood")
+    }
+    tags = {"genre": names["genre"][:2], "mood": names["mood"][:1], "tags": ["für Elise", "静"]}
+    monkeypatch.setattr(
+        "tunekin.Library.shown_tags",
+        lambda library, track: {tag: 1.0 for field in tags.values() for tag in field},
+    )
+    return tags
+
+
+@pytest.fixture
+def add(library, own, predicted):
+    """Makes a file, lets `edit` change it, scans it and returns its path."""
+    samples = compose("rock", 9, 1).samples
+
+    def make(name, edit=lambda path: None, **settings):
+        edit(path := encode(own / name, samples, **settings))
+        library.scan(own, jobs=1)
+        return path
+
+    return make
