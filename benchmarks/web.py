@@ -32,8 +32,9 @@ TAG = "benchmark"
 # Turns the wheel once a frame, in and then out, and returns the times between frames.
 ZOOM = """async (surface) => {
   const { x, y, width, height } = surface.getBoundingClientRect(), times = [];
+  const middle = { clientX: x + width / 2, clientY: y + height / 2 };
   for (let frame = 0; frame <= 120; frame++) {
-    const wheel = { deltaY: frame < 60 ? -20 : 20, clientX: x + width / 2, clientY: y + height / 2 };
+    const wheel = { ...middle, deltaY: frame < 60 ? -20 : 20 };
     surface.dispatchEvent(new WheelEvent("wheel", wheel));
     await new Promise(requestAnimationFrame);
     times.push(performance.now());

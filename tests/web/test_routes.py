@@ -165,9 +165,10 @@ def test_answers_are_saved_undone_and_learned_from(client, library):
         assert library.owner.answers()[-1].odd == library.track(odd["id"]).audio
     for _ in range(2):  # A repeated request takes back no other answer.
         client.delete(f"/api/answers/{saved['id']}")
-    assert client.get("/api/ear").json() == {"answers": 11, "needed": 10, "learned": None}
+    ear = client.get("/api/ear").json()
+    assert (ear["answers"], ear["accuracy"], ear["attention"]) == (11, None, None)
     assert finish(client, "similarity")["error"] is None
-    assert client.get("/api/ear").json()["learned"]["answers"] == 11
+    assert client.get("/api/ear").json()["accuracy"]["answers"] == 11
 
 
 def test_a_skipped_question_is_not_asked_again(client):

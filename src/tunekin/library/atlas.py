@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tunekin.errors import TunekinError
 from tunekin.library import scores
+from tunekin.library.browsing import every_tag
 from tunekin.library.files import replacing
 from tunekin.library.records import Floats, Ids, Tag
 from tunekin.library.snapshot import Snapshot
@@ -98,7 +99,7 @@ def leading_tags(
 ) -> tuple[list[Tag], NDArray[np.int64]]:
     """Up to `most` tags of a group, those that lead on the most tracks; and for each of
     `snapshot.ids` the place in that list of its best one, or -1 if it shows none of them."""
-    tags = [tag for tag in snapshot.setup.vocabulary if tag.group == group]
+    tags = [tag for tag in every_tag(store) if tag.group == group]
     margins = np.full((1 + len(tags), len(snapshot.ids)), -1e-6, np.float32)  # row 0: no tag
     for row, tag in enumerate(tags, 1):
         margins[row] = scores.tag_scores(store, snapshot, tag.name)[snapshot.ids] - tag.threshold

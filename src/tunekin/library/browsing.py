@@ -6,9 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tunekin.library import names, scores
-from tunekin.library.records import Floats, Track, tag_key
+from tunekin.library.records import Floats, Tag, Track, tag_key
 from tunekin.library.snapshot import Snapshot
 from tunekin.library.store import Store
+
+
+def every_tag(store: Store) -> list[Tag]:
+    """The tags that the library scores, then those that only the owner's confirmations give."""
+    tags = {tag_key(tag.name): tag for tag in scores.known_tags(store)}
+    for label in store.owner.corrections():
+        if label.verdict == "confirmed":
+            tags.setdefault(tag_key(label.tag), Tag(label.tag, "yours", 1))
+    return list(tags.values())
 
 
 def showing(snapshot: Snapshot, tag: str, tag_scores: Floats) -> NDArray[np.bool_]:

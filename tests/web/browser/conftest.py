@@ -46,7 +46,8 @@ def heard(page):
 
     def wait(seconds=0.0, within="#player"):
         audio = page.locator(f"{within} audio")
-        past = "(a, t) => !a.paused && !a.seeking && a.played.length && a.played.end(a.played.length - 1) > t"
+        past = """({ paused, seeking, played }, seconds) =>
+            !paused && !seeking && played.length && played.end(played.length - 1) > seconds"""
         for _ in range(600):
             if audio.evaluate(past, seconds):
                 return audio

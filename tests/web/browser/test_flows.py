@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tunekin.audio.composer import compose
 from tunekin.audio.encode import encode
+from tunekin.library.similarity.learning import Recipe
+from tunekin.library.similarity.training import train
 
 MARKUP = '<img src=x onerror="alert(1)"> &amp; <b>#1</b>'
 
@@ -133,7 +135,11 @@ def test_odd_one_out_by_keyboard(page, visit, heard, library):
     press("w", 10)
     expect(page.locator(".scores li").first).to_have_text(re.compile(r"Default\d+%"))
     expect(page.locator(".scores li").nth(1)).to_have_text(re.compile(r"Learned\d+%"))
-    expect(page.locator(".card").last).not_to_contain_text("Your answers will tell")
+
+    report = train(library, Recipe(), force=True)  # Answers at random teach nothing to adopt.
+    page.reload()
+    expect(page.locator(".card").last).to_contain_text(report.attends)
+    expect(page.locator(".card").last.locator("li")).to_have_count(len(report.aspects))
 
 
 def test_teach_a_tag(page, visit, library, music):
@@ -246,6 +252,8 @@ def test_each_view_fits_a_dark_phone_and_shows_markup_as_text(page, serve, libra
     page.goto(server.url)
     assert "token" not in page.url
     page.get_by_role("button", name=f"Play {MARKUP}").click()
+    expect(page.locator(".now-playing small")).to_have_text(MARKUP)
+    page.get_by_role("button", name="Pause", exact=True).click()
     page.get_by_role("button", name=f"Add {MARKUP}").click()
     views = {
         f"track/{track.id}": ".why",
@@ -263,6 +271,5 @@ def test_each_view_fits_a_dark_phone_and_shows_markup_as_text(page, serve, libra
         for part in ("html", "main"):
             assert page.locator(part).evaluate("part => part.scrollWidth") <= 360, view
         assert page.locator("b, img:not(.brand img)").count() == 0
-    expect(page.locator(".now-playing small")).to_have_text(MARKUP)
     ground = page.locator("html").evaluate("part => getComputedStyle(part).backgroundColor")
     assert max(map(int, re.findall(r"\d+", ground))) < 60

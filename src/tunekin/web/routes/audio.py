@@ -11,7 +11,7 @@ from tunekin.library import hearing
 from tunekin.library.core import Library
 from tunekin.library.records import Track
 from tunekin.web import ranges
-from tunekin.web.shapes import TheLibrary, PathId, readable, track_by_id
+from tunekin.web.shapes import PathId, TheLibrary, readable, track_by_id
 
 router = APIRouter(tags=["audio"], default_response_class=Response)
 

@@ -10,10 +10,10 @@ from tunekin.library.similarity.report import MIN_ANSWERS
 from tunekin.web.shapes import (
     Body,
     Id,
+    PathId,
     Text,
     TheJobs,
     TheLibrary,
-    PathId,
     TrackOut,
     shown,
     track_by_id,
@@ -44,13 +44,16 @@ class Saved(BaseModel):
     answers: int = Field(description="How many the library now holds.")
 
 
-class Learned(BaseModel):
+class Accuracy(BaseModel):
     answers: int
     default_accuracy: float = Field(description="On answers unseen by the learner; chance is 0.5.")
     learned_accuracy: float
     gain_error: float = Field(description="The standard error of their difference.")
     adopted: bool
     verdict: Text
+
+
+class Attention(BaseModel):
     aspects: dict[str, float] = Field(description="The share of each aspect of the sound.")
     tags: list[Text]
     attends: Text
@@ -59,7 +62,8 @@ class Learned(BaseModel):
 class Ear(BaseModel):
     answers: int
     needed: int = Field(description="The fewest answers that training takes.")
-    learned: Learned | None
+    accuracy: Accuracy | None = Field(description="Of the last training, adopted or not.")
+    attention: Attention | None = Field(description="Of the distance in use, if it was learned.")
 
 
 @router.post("/questions")
@@ -83,7 +87,12 @@ def undo_answer(library: TheLibrary, id: PathId) -> None:
 
 @router.get("/ear")
 def get_ear(library: TheLibrary, jobs: TheJobs) -> Ear:
-    """The last training's result, else that of the distance in use."""
-    report = jobs.result("similarity") or library.similarity_report()
-    learned = Learned(**asdict(report)) if report else None
-    return Ear(answers=library.owner.counts()["answers"], needed=MIN_ANSWERS, learned=learned)
+    """How well each distance predicts unseen answers, and what the listener attends to."""
+    in_use = library.similarity_report()
+    latest = jobs.result("similarity") or in_use
+    return Ear(
+        answers=library.owner.counts()["answers"],
+        needed=MIN_ANSWERS,
+        accuracy=Accuracy(**asdict(latest)) if latest else None,
+        attention=Attention(**asdict(in_use)) if in_use else None,
+    )

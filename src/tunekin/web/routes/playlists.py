@@ -22,7 +22,7 @@ router = APIRouter(tags=["playlists"])
 
 
 class Recipe(Body):
-    seeds: IdList = []
+    seeds: IdList = Field([], description="Without any, the best fit to the tags is one.")
     to: Id | None = Field(None, description="Makes a path from the one seed to this track.")
     count: int | None = None
     minutes: float | None = None

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from tunekin.library.records import tag_key
-from tunekin.library.tagging.labels import MIN_EXAMPLES
+from tunekin.library.tagging import MIN_EXAMPLES
 from tunekin.library.tagging.teaching import suggest
 from tunekin.web.shapes import (
     Body,
@@ -43,6 +43,7 @@ class Suggestion(TrackOut):
 
 
 class Lesson(Taught):
+    scored: bool = Field(description="Whether a model scores every track for this tag.")
     needed: int = Field(description="The fewest examples that training takes.")
     examples: list[TrackOut] = Field(description="The newest confirmed tracks, newest first.")
     suggestions: list[Suggestion]
@@ -79,8 +80,8 @@ def get_lesson(
     labels = library.owner.corrections(tag=tag)[::-1]
     confirmed = [label.audio for label in labels if label.verdict == "confirmed"]
     examples = present(library, library.ids_of(confirmed).tolist()[:_LISTED])
-    known = examples or tag_key(tag) in library.snapshot().tag_columns
-    found = suggest(library, tag, n) if known and len(library) else []
+    scored = tag_key(tag) in library.snapshot().tag_columns
+    found = suggest(library, tag, n) if (examples or scored) and len(library) else []
     rows = shown(library, [one.track for one in found])
     outcomes = {}
     if report := jobs.result("tags"):
@@ -90,6 +91,7 @@ def get_lesson(
         tag=tag,
         confirmed=len(confirmed),
         rejected=len(labels) - len(confirmed),
+        scored=scored,
         needed=MIN_EXAMPLES,
         examples=shown(library, examples),
         suggestions=[

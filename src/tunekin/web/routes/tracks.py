@@ -7,18 +7,17 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from tunekin.audio import SEGMENT_SECONDS
-from tunekin.library import scores
-from tunekin.library.browsing import browse
+from tunekin.library.browsing import browse, every_tag
 from tunekin.library.owner import Verdict
 from tunekin.library.records import tag_key
 from tunekin.web.shapes import (
     MOST_TRACKS,
     Body,
     IdList,
+    PathId,
     TagName,
     Text,
     TheLibrary,
-    PathId,
     TrackOut,
     present,
     shown,
@@ -65,8 +64,8 @@ class Lookup(Body):
 
 @router.get("/tags")
 def list_tags(library: TheLibrary) -> list[TagOut]:
-    """Every tag that the library can score."""
-    return [TagOut(**tag._asdict()) for tag in scores.known_tags(library)]
+    """Every tag that tracks can be searched by."""
+    return [TagOut(**tag._asdict()) for tag in every_tag(library)]
 
 
 @router.get("/tracks")

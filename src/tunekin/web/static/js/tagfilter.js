@@ -15,6 +15,15 @@ export function tagOptions(tags, prefix = "") {
   );
 }
 
+/** On a closed menu, each arrow or letter would choose a tag at once. */
+function openMenu(event) {
+  const choosing = /^(Arrow\w+|\w)$/.test(event.key) && !event.ctrlKey && !event.metaKey &&
+    !event.altKey;
+  if (!choosing || !event.target.showPicker) return;
+  event.preventDefault();
+  event.target.showPicker();
+}
+
 /** Edits `chosen.tag` and `chosen.without`. `add(side, name)` does so from outside. */
 export function tagFilter(tags, chosen, onchange = () => {}) {
   const element = h("div.chips");
@@ -38,7 +47,12 @@ export function tagFilter(tags, chosen, onchange = () => {}) {
   const menu = (side, label) =>
     h(
       "select.chip",
-      { ariaLabel: label, "data-focus": side, onchange: (event) => set(side, event.target.value) },
+      {
+        ariaLabel: label,
+        "data-focus": side,
+        onkeydown: openMenu,
+        onchange: (event) => set(side, event.target.value),
+      },
       new Option(`${label}…`, ""),
       tagOptions(tags),
     );

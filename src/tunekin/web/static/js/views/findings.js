@@ -15,7 +15,7 @@ export function findings(signal) {
   const refresh = latest(async (signal) => {
     const ear = await get("ear", {}, signal);
     needed = ear.needed;
-    keepingFocus(element, () => fill(element, accuracy(ear, learn), attention(ear.learned)));
+    keepingFocus(element, () => fill(element, accuracy(ear, learn), attention(ear)));
   }, signal);
 
   async function learn() {
@@ -37,7 +37,15 @@ const bar = (name, share, faint) =>
     h("small", {}, percent(share)),
   );
 
-function accuracy({ answers, needed, learned }, learn) {
+function method({ answers, gain_error: error }) {
+  const margin = Math.round(200 * error); // two standard errors, in points
+  return `Pairs put in the right order, in ${
+    counted(answers, "answer")
+  } hidden from the learner in turn. ` +
+    `Guessing gets 50%, and the gap may be off by ${counted(margin, "point")}.`;
+}
+
+function accuracy({ answers, needed, accuracy: learned }, learn) {
   const title = h(
     "div.section-title",
     {},
@@ -67,9 +75,7 @@ function accuracy({ answers, needed, learned }, learn) {
       h(
         "p.muted",
         {},
-        `Each of ${
-          counted(learned.answers, "answer")
-        } was predicted without having been seen. Guessing gets 50%.`,
+        method(learned),
       ),
     ],
     error && h("p.muted", {}, error),
@@ -77,9 +83,11 @@ function accuracy({ answers, needed, learned }, learn) {
   );
 }
 
-function attention(learned) {
+function attention({ accuracy, attention: learned }) {
   const aspects = Object.entries(learned?.aspects ?? {}).sort(([, a], [, b]) => b - a);
-  const promise = "Rhythm, timbre, harmony, dynamics or style? Your answers will tell.";
+  const promise = accuracy
+    ? "So far, nothing sets your ear clearly apart from the default. It can take a hundred answers or more."
+    : "Rhythm, timbre, harmony, dynamics or style? Your answers will tell.";
   return h(
     "section.card",
     {},

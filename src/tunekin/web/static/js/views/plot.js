@@ -1,7 +1,7 @@
 // Draws the map's points, and converts between the map and the screen.
 
 const SMOOTH_POINTS = 3000; // Up to here points are antialiased; beyond, they are written as pixels.
-const MARGIN = 28, MOST_ZOOM = 300, MOST_STRETCH = 1.6;
+const MARGIN = 28, MOST_ZOOM = 300, MOST_STRETCH = { x: 1.6, y: 5 };
 
 export class Plot {
   points = { x: [], y: [], shades: [] };
@@ -49,13 +49,16 @@ export class Plot {
     return this.height > this.width;
   }
 
-  /** Screen pixels for one unit of the map, along x and y. It stretches a little to fill the screen. */
+  /** Screen pixels for one unit of the map, along x and y. It stretches to fill the screen. */
   get #scale() {
     const { left, right, top, bottom } = this.#bounds;
     const [long, short] = this.#upright ? [this.height, this.width] : [this.width, this.height];
     const x = Math.max(long - 2 * MARGIN, 1) / (right - left);
     const y = Math.max(short - 2 * MARGIN, 1) / (bottom - top);
-    return { x: this.zoom * Math.min(x, MOST_STRETCH * y), y: this.zoom * Math.min(x, y) };
+    return {
+      x: this.zoom * Math.min(x, MOST_STRETCH.x * y),
+      y: this.zoom * Math.min(y, MOST_STRETCH.y * x),
+    };
   }
 
   pan(right, down) {

@@ -18,7 +18,7 @@ async function naming(root, signal) {
   const lessons = await get("lessons", {}, signal);
   const input = h("input", {
     ariaLabel: "Name of the tag",
-    placeholder: "late night, for running, wedding…",
+    placeholder: "late night, for running…",
     required: true,
     maxLength: 200,
   });
@@ -141,7 +141,7 @@ async function lesson(root, tag, signal) {
       disabled: lacking > 0,
       "data-focus": "learn",
     });
-    const browse = state.outcome?.startsWith("Learned") &&
+    const browse = state.scored &&
       h("a.button", { href: address("#/browse", { tag }) }, "See its tracks");
     keepingFocus(training, () =>
       fill(
