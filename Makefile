@@ -9,9 +9,11 @@ VENV ?= .venv
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
 BIN := $(VENV)/Scripts
+FOLDER = "$(value MUSIC)"
 else
 PYTHON ?= python3
 BIN := $(VENV)/bin
+FOLDER = '$(subst ','\'',$(value MUSIC))'
 endif
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable
 TOUCH := "$(BIN)/python" -c "import sys; open(sys.argv[1], 'w').close()"
@@ -22,7 +24,7 @@ demo: $(VENV)/installed
 	"$(BIN)/tunekin" demo
 
 scan serve: $(VENV)/installed
-	"$(BIN)/tunekin" $@ $(if $(MUSIC),"$(MUSIC)")
+	"$(BIN)/tunekin" $@ $(if $(value MUSIC),$(FOLDER))
 
 test: $(VENV)/installed-dev
 	"$(BIN)/python" -m pytest -n auto -rs
@@ -33,6 +35,7 @@ lint: $(VENV)/installed-dev
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 	"$(BIN)/deno" lint
+	"$(BIN)/deno" check src/tunekin/web/static/js/main.js
 	"$(BIN)/deno" fmt --check
 
 $(VENV)/pyvenv.cfg:

@@ -47,7 +47,14 @@ def test_unmatched_rows_are_reported(table):
 
 
 @pytest.mark.parametrize(
-    ("text", "weight"), [("", 1), ("2", 2), ("1,5", 1.5), ("0.125", 0.125), ("1 234,5", 1234.5)]
+    ("text", "weight"),
+    [
+        ("", 1),
+        ("2", 2),
+        ("1,5", 1.5),
+        ("0.125", 0.125),
+        *((text, 1234.5) for text in ("1 234,5", "1,234.5", "1.234,5")),
+    ],
 )
 def test_weights(table, text, weight):
     assert read_triplets(table(HEAD + TRIPLET + text), TRACKS).rows == [(2, 1, 0, weight)]

@@ -1,6 +1,6 @@
 """A cheap test of which tracks are one recording, from stored features alone.
 
-It reads the block "aggregate", which no training changes. docs/benchmarks/duplicates.md measures
+It reads the block "aggregate", which no training changes. docs/benchmarks/collection.md measures
 the limits here.
 """
 

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ _SYNONYMS = {
     "tags": ("tag", "labels", "label"),
     "farther": ("further",),
 }
+_GROUPED = re.compile(r"-?\d{1,3}([.,'])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,234.5 or 1.234,5
 # Where a spreadsheet could start a formula, whichever separator it splits the line on.
 _FORMULA = r"""(?:^|(?<=[;\t\r\n])){}(?=['"\s]*[=+\-@])"""
 _UNGUARDED, _GUARDED = re.compile(_FORMULA.format("")), re.compile(_FORMULA.format("'"))
@@ -56,7 +58,7 @@ class Row:
     def __getitem__(self, column: str) -> str:
         """The cell's text, or "" where the table has no such cell."""
         place = self._header.columns.get(column, len(self._values))
-        text = self._values[place].strip() if place < len(self._values) else ""
+        text = self._values[place].rstrip("\0").strip() if place < len(self._values) else ""
         return _GUARDED.sub("", text) if "'" in text else text
 
     @property
@@ -65,7 +67,7 @@ class Row:
 
     def number(self, column: str, default: float | None = None) -> float:
         """The cell as a finite number, with a decimal point or comma; `default` if it is empty."""
-        text = self[column]
+        text = unicodedata.normalize("NFKC", self[column])
         if not text and default is not None:
             return default
         marks = ".," if self._header.delimiter == ";" else ","
@@ -74,8 +76,10 @@ class Row:
                 f"{column} {text!r} could hold thousands or decimals; "
                 "leave the separator out, or add a fourth decimal"
             )
+        grouped = _GROUPED.fullmatch(text)
+        digits = text.replace(grouped[1], "") if grouped else "".join(text.split())
         with suppress(ValueError):
-            if math.isfinite(value := float("".join(text.split()).replace(",", "."))):
+            if math.isfinite(value := float(digits.replace(",", "."))):
                 return value
         raise self.error(f"{column} {text!r} is not a number; write it like 1234.5")
 
