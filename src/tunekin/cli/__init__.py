@@ -38,6 +38,7 @@ COMMANDS = {
     "import": "exchange:import_",
     "serve": "serve:serve",
     "features": "features:features",
+    "reproduce": "reproduce:reproduce",
 }
 GROUPS = {"train": "Learn your own tags, or your own sense of what sounds alike."}
 

@@ -28,7 +28,8 @@ def reproduce(
         int, typer.Option(min=1, metavar="N", help="Runs of each of Table 2's settings.")
     ] = 20,
     grid: Annotated[
-        bool, typer.Option("--grid", help="Also search Table 1's 300 settings. Takes an hour.")
+        bool,
+        typer.Option("--grid", help="Also search Table 1's 300 settings. Takes 35 core-minutes."),
     ] = False,
     grid_runs: Annotated[
         int, typer.Option(min=1, metavar="N", help="With --grid: runs of each setting.")
@@ -46,7 +47,7 @@ def reproduce(
     from tunekin.experiments.similarity.data import load
 
     with progress_bar() as progress:
-        dataset = load(data, progress)
+        dataset = load(data, jobs=jobs, progress=progress)
         say(dataset.description)
         result = report.reproduce(
             dataset,

@@ -63,7 +63,7 @@ class TripletKFold(BaseCrossValidator):  # type: ignore[misc]
 
 
 class OnFeatures(BaseEstimator):  # type: ignore[misc]
-    """A triplet learner, or a pipeline that ends in one, tied to X so that its samples are triplets.
+    """A triplet learner, or a pipeline that ends in one, tied to X: its samples are triplets.
 
     scikit-learn's searches cut folds through their first argument, which must be the triplets:
 

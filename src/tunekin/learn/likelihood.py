@@ -12,7 +12,7 @@ from tunekin.learn.triplets import Indices, Reals, chunks, fits_in_memory, sides
 _LAPSE = 0.1  # the share of answers taken for guesses, so that no single one can pull hard
 _COLUMN_COST = 1.5  # a column gains weight once its evidence passes twice as many standard errors
 _EASING = 5.0  # after costing about this much, a column's further weight comes cheaper
-_AXIS_COST = 0.3  # times the root of the number of triplets, as their noise grows
+_AXIS_COST = 0.22  # times the root of the number of triplets, as their noise grows
 
 
 class Space(NamedTuple):

@@ -8,23 +8,23 @@ from tunekin.learn.triplets import Indices, Reals
 _COMPONENTS = 10
 _CANDIDATES = 1000
 _PRIOR = 0.3  # the deviation, before any answer, of each entry of the listener's quadratic form
-_SHARPNESS = 1.0  # how surely a listener is expected to pair the two that are nearest
-_REUSE = 0.3  # an item's quirks come back in each question about it, so that these teach less
+_REUSE = 0.15  # an item's quirks come back in each question about it, so that these teach less
 
 
 def rank_trios(X: Reals, asked: Indices, pool: Indices, rng: np.random.Generator) -> Indices:
     """Trios of `pool`, (n, 3) rows of X, the most instructive first, after the trios `asked`.
 
     The listener is taken to be a quadratic form on the leading principal components, who pairs two
-    of three by a softmax. A trio's merit is its Fisher information about that form, relative to
-    what the trios asked have already given: large where the three differ in ways not yet probed.
+    of three by a softmax. A trio's merit is how far its answer would shrink the doubt about all
+    other trios' answers: large where the three differ in common ways that are not yet probed.
     """
     points = _leading(X, rng)
     trios = pool[rng.integers(len(pool), size=(_CANDIDATES, 3))]
     trios = trios[(trios != np.roll(trios, 1, axis=1)).all(axis=1)]
     known, offered = _information(points, asked), _information(points, trios)
     precision = known.T @ known + np.eye(known.shape[1], dtype=np.float32) / _PRIOR**2
-    merits = np.einsum("ij,ij->i", offered @ np.linalg.inv(precision), offered)
+    doubt = np.linalg.inv(precision)
+    merits = np.einsum("ij,ij->i", offered @ (doubt @ (offered.T @ offered) @ doubt), offered)
     uses = np.bincount(asked.ravel(), minlength=len(X))[trios].sum(axis=1)
     return trios[np.argsort(-merits.reshape(3, -1).sum(axis=0) / (1 + _REUSE * uses))]
 
@@ -39,13 +39,10 @@ def _leading(X: Reals, rng: np.random.Generator) -> Reals:
 
 
 def _information(points: Reals, trios: Indices) -> Reals:
-    """Three rows for each trio, (3 n, entries), whose outer products sum to its information."""
+    """Three rows a trio, (3 n, entries), whose outer products sum to its Fisher information."""
     gaps = points[trios.T] - points[np.roll(trios.T, 1, axis=0)]
-    chances = np.exp(-_SHARPNESS * np.square(gaps).sum(axis=2, keepdims=True))
-    chances /= chances.sum(axis=0)
     first, second = np.triu_indices(points.shape[1])
     slopes = gaps[..., first] * gaps[..., second]
     slopes *= np.where(first == second, 1, 2**0.5).astype(np.float32)
-    slopes -= (chances * slopes).sum(axis=0)
-    rows: Reals = (np.sqrt(chances) * slopes).reshape(-1, len(first))
+    rows: Reals = ((slopes - slopes.mean(axis=0)) / 3**0.5).reshape(-1, len(first))
     return rows

@@ -15,7 +15,7 @@ from tunekin.learn.triplets import Deltas, Indices, Reals, check_triplets, check
 
 
 class WeightedMetric(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Equation 6: a squared distance that is a weighted sum over facets. Subclasses set `weights_`."""
+    """Equation 6: a squared distance as a weighted sum over facets. Subclasses set `weights_`."""
 
     weights_: Reals
 

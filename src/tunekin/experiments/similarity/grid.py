@@ -15,6 +15,7 @@ from tunekin.experiments.similarity.data import Dataset
 from tunekin.experiments.similarity.protocol import Outcome, as_published
 from tunekin.learn.rbm import RBM, Setting
 from tunekin.learn.weighted import GradientMetric, SVMMetric
+from tunekin.library.files import replacing
 from tunekin.library.records import Progress, quiet
 
 
@@ -69,9 +70,8 @@ def run_trials(
     results = parallel(delayed(_run_family)(family, data) for family in families.values())
     for done, outcomes in enumerate(results, start=1):
         for trial, outcome in outcomes.items():
-            draft = folder / "draft.npz"
-            np.savez(draft, *outcome)
-            draft.replace(files[trial])
+            with replacing(files[trial]) as draft, draft.open("wb") as archive:
+                np.savez(archive, *outcome)
         progress("Training RBMs", done, len(families))
     return {trial: _read(file) for trial, file in files.items()}
 

@@ -83,7 +83,7 @@ def best_trained(outcomes: Sequence[Outcome]) -> int:
 
 
 def nested(outcomes: Sequence[Outcome], data: Dataset, *, by_validation: bool) -> NDArray[np.bool_]:
-    """Which triplets are right when each fold chooses a model without a look at its test triplets."""
+    """Which triplets are right when each fold chooses a model without seeing its test triplets."""
     merits = [outcome.validation if by_validation else outcome.train for outcome in outcomes]
     right = np.zeros(len(data.triplets), bool)
     for chosen, (_, test) in zip(np.argmax(merits, axis=0), data.folds, strict=True):

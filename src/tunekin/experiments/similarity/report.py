@@ -67,7 +67,7 @@ def reproduce(
     jobs: int | None = None,
     progress: Progress = quiet,
 ) -> Report:
-    """Run what `folder` does not hold yet. `grid_runs` is the runs of each of Table 1's settings."""
+    """Run what `folder` does not hold yet. `grid_runs` is the runs of each setting of Table 1."""
     curves = [
         [Trial(learner, setting._replace(n_components=hidden), run) for run in range(count)]
         for learner, setting in TABLE_2.items()

@@ -1,7 +1,8 @@
 """What a learned distance attends to, in words.
 
 Its squares over random pairs of tracks are fitted by a non-negative sum of the squared differences
-in columns that have a meaning. Each column's share is its part of that sum.
+in columns that have a meaning. Each column's share is its part of that sum. The default distance is
+one more term, so that the shares show what sets this listener apart.
 """
 
 from typing import NamedTuple
@@ -27,7 +28,7 @@ class Attention(NamedTuple):
 
 def attention(vectors: Floats, blocks: Blocks, tags: list[str]) -> Attention:
     """`tags` names the columns of the block "scores", which make up the aspect "style"."""
-    shares = _shares(vectors, joined(blocks, (*AUDIBLE, "scores")))
+    shares = _shares(vectors, blocks("default"), joined(blocks, (*AUDIBLE, "scores")))
     audible, by_tag = np.split(shares, [len(NAMES)])
     totals = {str(aspect): float(audible[aspect == ASPECTS].sum()) for aspect in np.unique(ASPECTS)}
     totals["style"] = float(by_tag.sum())
@@ -47,14 +48,18 @@ def attention(vectors: Floats, blocks: Blocks, tags: list[str]) -> Attention:
     return Attention(totals, leading, text)
 
 
-def _shares(vectors: Floats, columns: Floats) -> Floats:
+def _shares(vectors: Floats, default: Floats, columns: Floats) -> Floats:
     first, second = np.random.default_rng(0).integers(len(vectors), size=(2, _PAIRS))
     first, second = first[first != second], second[first != second]
-    squares = np.square(columns[first] - columns[second])
+
+    def apart(rows: Floats) -> Floats:
+        return np.square(rows[first] - rows[second])
+
+    squares = np.column_stack([apart(columns), apart(default).sum(axis=1)])
     squares /= squares.mean(axis=0) + 1e-12
-    target = np.square(vectors[first] - vectors[second]).sum(axis=1)
+    target = apart(vectors).sum(axis=1)
     squares -= squares.mean(axis=0)  # A constant stands for what no column explains.
     gram = (squares.T @ squares).astype(np.float64) / len(target)
-    root = cholesky(gram + _RIDGE * np.eye(len(gram)))
-    weights, _ = nnls(root, solve_triangular(root, target @ squares / len(target), trans="T"))
+    root = cholesky(gram + np.diag([*[_RIDGE] * columns.shape[1], 1e-6]))
+    weights = nnls(root, solve_triangular(root, target @ squares / len(target), trans="T"))[0][:-1]
     return np.asarray(weights / max(weights.sum(), 1e-30), np.float32)

@@ -23,7 +23,7 @@ _MOST_TRIED = 5000
 
 def question(store: Store, skipped: Iterable[Sequence[int]] = ()) -> Question:
     answers = [(one.first, one.second, one.odd) for one in store.owner.answers()]
-    passed = [tuple(store.column("audio", trio)) for trio in skipped if _present(store, trio)]
+    passed = _audios(store, skipped)
     seen = set(map(frozenset, answers + passed))
     recent = (answers + passed)[-_REMEMBERED:]
     asked = store.ids_of(audio for trio in recent for audio in trio).reshape(-1, 3)
@@ -47,8 +47,11 @@ def _offers(store: Store, asked: Ids, rng: np.random.Generator) -> Iterator[Sequ
         yield from combinations(rng.permutation(pool).tolist(), 3)
 
 
-def _present(store: Store, ids: Sequence[int]) -> bool:
-    return len(ids) == 3 and bool(np.isin(ids, store.ids()).all())
+def _audios(store: Store, trios: Iterable[Sequence[int]]) -> list[tuple[str, str, str]]:
+    """Of the trios whose tracks are all still there."""
+    ids = np.array([trio for trio in trios if len(trio) == 3]).reshape(-1, 3)
+    audios = store.column("audio", ids[np.isin(ids, store.ids()).all(axis=1)].ravel())
+    return list(zip(audios[::3], audios[1::3], audios[2::3], strict=True))
 
 
 def _distinct(store: Store, tracks: list[Track]) -> bool:

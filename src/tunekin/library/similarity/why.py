@@ -1,4 +1,4 @@
-"""What two tracks have in common, in words. It describes the tracks, whichever distance is in use."""
+"""What two tracks have in common, in words, whichever distance is in use."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
