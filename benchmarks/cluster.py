@@ -20,6 +20,9 @@ from tunekin.library.batch import Packed, pack
 from tunekin.library.reading import Reading
 from tunekin.library.records import Track, quiet
 
+ANALYSIS = 0.1
+"""The seconds of one core that the sums allow for a track."""
+
 
 @cache
 def analysis() -> Packed:
@@ -59,7 +62,7 @@ def main(count: int, folder: Path) -> None:
     from benchmarks import cluster  # Workers cannot import a function from `__main__`.
 
     scanning.read = cluster.read_at_once
-    rows = []
+    rates = {}
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as dask,
@@ -73,15 +76,28 @@ def main(count: int, folder: Path) -> None:
             report = library.scan(music, cluster=dask.scheduler_address)
             busy, wall = time.process_time() - began[0], time.perf_counter() - began[1]
             assert report.analysed == count
-            rows.append((name, f"{count / busy:,.0f}", f"{count / wall:,.0f}", memory // count))
-    table(
-        ("Into", "Tracks a CPU second", "Tracks a second, all on two cores", "Bytes a file"), rows
-    )
+            rates[name] = count / busy, count / wall
+    header = "Into", "Tracks a CPU second", "Tracks a second, with the worker on the same machine"
+    table(header, ((name, f"{cpu:,.0f}", f"{wall:,.0f}") for name, (cpu, wall) in rates.items()))
     stored = sum(path.stat().st_size for path in library.folder.iterdir()) / 2 / count
-    sent = len(pickle.dumps(analysis()))
-    table(("A track", "KB"), [("sent", f"{sent / 1000:.1f}"), ("stored", f"{stored / 1000:.1f}")])
+    on_paper(rates["an empty library"][0], memory / count, stored)
+
+
+def on_paper(rate: float, memory: float, stored: float) -> None:
+    tracks, sent = 10_000_000, len(pickle.dumps(analysis()))
+    table(
+        ("Ten million tracks need", "A track", "In all"),
+        [
+            ("analysis", f"{ANALYSIS * 1000:.0f} ms", f"{tracks * ANALYSIS / 3600:.0f} core-hours"),
+            ("the coordinator", f"{1000 / rate:.2f} ms", f"{tracks / rate / 3600:.1f} hours"),
+            ("cores, to keep it busy", "", f"{rate * ANALYSIS:.0f}"),
+            ("its network", f"{sent / 1000:.1f} KB", f"{rate * sent / 1e6:.0f} MB/s"),
+            ("its memory", f"{memory:.0f} bytes", f"{tracks * memory / 1e9:.1f} GB"),
+            ("its disk", f"{stored / 1000:.1f} KB", f"{tracks * stored / 1e9:.0f} GB"),
+        ],
+    )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if sys.argv[1:] else 20_000, Path(scratch).resolve())
+        main(int(sys.argv[1]) if sys.argv[1:] else 10_000, Path(scratch).resolve())

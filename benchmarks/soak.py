@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from itertools import cycle, pairwise
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +80,7 @@ def precious(library: Library, work: Path) -> tuple:
 def check_consistent(library: Library) -> None:
     for db in (library.db, library.owner.db):
         assert db.value("PRAGMA integrity_check") == "ok"
+    assert len(library.ids()) == len(library), "a track has no rows in the matrices"
     batch = Batch.stored(library, library.ids())
     assert batch.blocks("default").any(axis=1).all()
     assert np.diff(batch.segments("aggregate").offsets).all()
@@ -103,16 +104,15 @@ def outcome(library: Library, work: Path) -> dict:
     return result | {"files, undone": file_tags()}
 
 
-def victim(job, work: Path, step: int, reached) -> None:
-    """Runs a job, and tells when it has reported progress `step` times."""
-    steps = iter(range(1, sys.maxsize))
+def victim(job, work: Path, step: tuple, reached) -> None:
+    """Runs a job, and tells when it has reported this progress."""
     with Library(work / "library") as library:
-        if step == 0:
+        if not step:
             reached.send(None)
-        job(library, work / "music", lambda *_: next(steps) == step and reached.send(None))
+        job(library, work / "music", lambda *report: report == step and reached.send(None))
 
 
-def kill(job, work: Path, step: int, delay: float) -> bool:
+def kill(job, work: Path, step: tuple, delay: float) -> bool:
     """Whether the job was still running when the kill came."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     wait, reached = context.Pipe(duplex=False)
@@ -127,13 +127,13 @@ def kill(job, work: Path, step: int, delay: float) -> bool:
     return process.exitcode != 0
 
 
-def undisturbed(job, work: Path) -> tuple[list[float], dict]:
-    """The seconds between a job's reports of progress, and its outcome."""
+def undisturbed(job, work: Path) -> tuple[list[tuple[tuple, float]], dict]:
+    """Each new report of a job's progress with the seconds until the next, and its outcome."""
     with Library(work / "library") as library:
-        times = [time.monotonic()]
-        job(library, work / "music", lambda *_: times.append(time.monotonic()))
-        gaps = [end - start for start, end in pairwise([*times, time.monotonic()])]
-        return gaps, outcome(library, work)
+        times = {(): time.monotonic()}
+        job(library, work / "music", lambda *report: times.setdefault(report, time.monotonic()))
+        gaps = np.diff([*times.values(), time.monotonic()])
+        return list(zip(times, gaps, strict=True)), outcome(library, work)
 
 
 def soak(kills: int, folder: Path) -> Counter:
@@ -152,13 +152,13 @@ def soak(kills: int, folder: Path) -> Counter:
         if job not in references:
             reset()
             references[job] = undisturbed(job, work)
-        gaps, expected = references[job]
+        steps, expected = references[job]
         while True:
             reset()
             # Any two reports are as likely to have the kill between them, however close they are,
             # since the writing is done in the short stretches.
-            step = rng.randrange(len(gaps))
-            if kill(job, work, step, rng.uniform(0, gaps[step])):
+            step, seconds = rng.choice(steps)
+            if kill(job, work, step, rng.uniform(0, seconds)):
                 break
         with Library(work / "library") as library:
             check_consistent(library)

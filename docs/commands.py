@@ -2,8 +2,9 @@
 
 import inspect
 import re
+from enum import EnumType
 from pathlib import Path
-from typing import get_args, get_type_hints
+from typing import get_type_hints
 
 from typer.main import get_command
 
@@ -37,7 +38,7 @@ def section(name: str) -> str:
         spelled = parameter.metavar or parameter.name.upper()
         if parameter.param_type_name == "option":
             hint = get_type_hints(inspect.unwrap(command.callback))[parameter.name]
-            choices = [one for one in get_args(hint) if isinstance(one, str)]
+            choices = list(hint) if isinstance(hint, EnumType) else []
             value = "" if parameter.is_flag else " " + ("|".join(choices) or spelled)
             spelled = ", ".join(parameter.opts + parameter.secondary_opts) + value
             usage += [] if "[OPTIONS]" in usage else ["[OPTIONS]"]
