@@ -66,3 +66,6 @@ def test_magnatagatune_annotations(tmp_path, quote):
     path.write_text(text.replace(f"\t{quote}0", f"\t{quote}x"))
     with pytest.raises(TunekinError, match="row 2: duet"):
         files.load_magnatagatune(path)
+    path.write_text(text.partition("\n")[0])
+    with pytest.raises(TunekinError, match="no clip"):
+        files.load_magnatagatune(path)

@@ -99,7 +99,9 @@ def load_magnatagatune(path: str | os.PathLike[str], top: int | None = None) -> 
                 raise row.error(f"{wrong[0]} is {cells[wrong[0]]!r}; it must be 0 or 1")
             clips.append(clip)
             rows.append([cell == "1" for cell in cells.values()])
-    tags, values = list(cells), np.array(rows, np.float32).reshape(len(clips), len(cells))
+    if not clips:
+        raise TunekinError(f"{path} has no clip with an mp3_path; give annotations_final.csv.")
+    tags, values = list(cells), np.array(rows, np.float32)
     kept = np.sort(np.argsort(-values.sum(axis=0), kind="stable")[:top])
     return TagTable(clips, [tags[column] for column in kept], values[:, kept])
 
