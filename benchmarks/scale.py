@@ -24,12 +24,10 @@ from tunekin.audio.composer import write_collection
 from tunekin.library.owner import Triplet
 
 QUERIES = 30
-WALK = "import os\nfor d, _, names in os.walk({!r}):\n  for n in names: os.stat(os.path.join(d, n))"
 
 
 def timed(function: Callable, arguments: Sequence) -> tuple[float, list]:
-    """The median milliseconds of a call, after one to warm up, and the results."""
-    function(arguments[0])
+    """The median milliseconds of a call, and the results."""
     times, results = [], []
     for argument in arguments:
         began = time.perf_counter()
@@ -98,10 +96,16 @@ def process_row(library: Library) -> tuple:
     return f"{len(library):,}", f"{floor:.0f}", *(f"{ms:.0f} ({ms / floor:.1f}x)" for ms in times)
 
 
+def walk_and_stat(music: Path) -> None:
+    for folder, _, names in os.walk(music):
+        for name in names:
+            os.stat(os.path.join(folder, name))  # noqa: PTH116, PTH118  Path would be slower.
+
+
 def rescan_row(library: Library) -> tuple:
     [music], runs = library.status().folders, 1 if len(library) > 100_000 else 3
-    walk = process("-c", WALK.format(os.fspath(music)), runs=runs)
-    rescan = command(library, "scan", runs=runs)
+    walk, _ = timed(walk_and_stat, [music] * 3)
+    rescans = timed(Library.scan, [library] * runs)[0], command(library, "scan", runs=runs)
     album = music / "A new album"
     write_collection(album, count=10, seconds=45)
 
@@ -114,8 +118,8 @@ def rescan_row(library: Library) -> tuple:
         alone, added = add(empty), add(library)
     for folder in (album, empty.folder):
         shutil.rmtree(folder)
-    figures = f"{walk:.0f}", f"{rescan:.0f} ({rescan / walk:.1f}x)", f"{alone:.0f}", f"{added:.0f}"
-    return f"{len(library):,}", *figures
+    times = (f"{ms:.0f} ({ms / walk:.1f}x)" for ms in rescans)
+    return f"{len(library):,}", f"{walk:.0f}", *times, f"{added:.0f} ({added / alone:.1f}x)"
 
 
 def main(sizes: Sequence[int]) -> None:
@@ -126,7 +130,7 @@ def main(sizes: Sequence[int]) -> None:
         map(process_row, libraries),
     )
     table(
-        ("Tracks", "Walk and stat", "Rescan", "An album, into an empty library", "Into this one"),
+        ("Tracks", "Walk and stat", "`Library.scan`", "`tunekin scan`", "Adding an album"),
         map(rescan_row, libraries),
     )
     table(

@@ -64,15 +64,20 @@ def cluster():
 
 def test_a_cluster_equals_a_local_scan_though_a_worker_is_killed(cluster, library, music, tmp_path):
     scheduler, workers = cluster
+    address = scheduler.scheduler_address
 
     def kill_one(task, done, total):
         if done == 4:
             workers[0].kill()
 
     with Library(tmp_path / "remote") as remote:
-        report = remote.scan(music, cluster=scheduler.scheduler_address, progress=kill_one)
+        report = remote.scan(music, cluster=address, progress=kill_one)
         assert workers[0].wait(10)
         assert (report.analysed, report.skipped) == (24, [])
         ours, theirs = ([track.id for track in one.at(music)] for one in (library, remote))
         assert np.array_equal(remote.vectors(theirs), library.vectors(ours))
         assert remote.packed_segments(theirs) == library.packed_segments(ours)
+
+        with pytest.raises(TunekinError, match="stopped working"):
+            remote.scan(whole=True, cluster=address, progress=lambda *_: scheduler.close())
+        assert len(remote) == 24

@@ -85,7 +85,7 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def run(arguments: Sequence[str]) -> int:
     """Runs one command, and returns its exit status."""
-    words, leading = list(arguments), []
+    words, leading = list(arguments), list[str]()
     while words and words[0].partition("=")[0] in ("--library", "--json"):
         count = 2 if words[0] == "--library" else 1
         leading, words = leading + words[:count], words[count:]

@@ -6,11 +6,9 @@ from typing import Annotated
 import typer
 
 from tunekin.cli.options import ClusterOption, JobsOption, JsonOption, LibraryOption
-from tunekin.cli.output import counted, print_json, progress_bar, safe, say
+from tunekin.cli.output import counted, print_json, progress_bar, safe, say, say_some
 from tunekin.errors import TunekinError
 from tunekin.library.core import Library
-
-_LISTED = 5
 
 
 def scan(
@@ -38,10 +36,9 @@ def scan(
     except KeyboardInterrupt:
         say("Stopped. What was analysed is kept, and `tunekin scan` goes on from there.")
         raise
-    for skipped in report.skipped[:_LISTED]:
-        say(safe(f"Skipped {skipped.path}: {skipped.reason}."))
-    if len(report.skipped) > _LISTED:
-        say(f"Skipped {len(report.skipped) - _LISTED} more; `tunekin status` lists them all.")
+    if report.skipped:
+        lines = [safe(f"{file.path}: {file.reason}") for file in report.skipped]
+        say_some("Skipped (`tunekin status` lists them all)", lines, 5)
     for kind in report.retrain:
         say(f"Every track was analysed anew, so run `tunekin train {kind}` again.")
     if as_json:
@@ -57,6 +54,6 @@ def scan(
         print(f"Analysed {counted(report.analysed, 'track')} in {report.seconds:.1f} s{rest}.")
         print(f"The library holds {counted(report.tracks, 'track')}.")
     if report.failed:
-        raise TunekinError("No file that was tried could be read; see the reasons above.")
+        raise TunekinError("No new or changed file could be read; see the reasons above.")
     if not (report.analysed or report.reused or report.unchanged or report.skipped):
         say("No music files were found; check the path, and that its drive is plugged in.")

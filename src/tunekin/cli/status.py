@@ -20,9 +20,10 @@ def status(library: LibraryOption = None, as_json: JsonOption = False) -> None:
         return
     absent = {"missing": state.missing, "waiting for `tunekin scan`": state.outdated}
     rest = "".join(f"; {count:,} {why}" for why, count in absent.items() if count)
+    folders = list(map(str, state.folders)) or ["none yet; run `tunekin scan DIR`"]
     lines = [
         ("Library", state.library),
-        *(("Folder", folder) for folder in state.folders or ["none yet; run `tunekin scan DIR`"]),
+        *(("Folder", folder) for folder in folders),
         ("Tracks", f"{state.tracks:,}{rest}"),
         ("Tags", _described(state.models["tags"], "the starter network's")),
         ("Distance", _described(state.models["similarity"], "the default")),

@@ -68,4 +68,4 @@ def _shortlist(snapshot: Snapshot, query: Floats, count: int) -> Ids:
     # By Cauchy-Schwarz, rounding x and q moves x.q by at most |dq| (|x| + |dx|) + |q| |dx|.
     slack = 2 * (error * (sizes.longest + sizes.error) + square**0.5 * sizes.error)
     slack += 1e-5 * (square + sizes.longest**2)  # float32's own rounding
-    return (rough <= np.partition(rough, count)[count] + 2 * slack).nonzero()[0]
+    return np.flatnonzero(rough <= np.partition(rough, count)[count] + 2 * slack)

@@ -51,7 +51,7 @@ def read(path: Path) -> Fields:
 def _mutagen_tags(path: Path) -> Iterator[tuple[str, Any]]:
     import mutagen
 
-    file = mutagen.File(path)  # type: ignore[attr-defined]
+    file = mutagen.File(path)
     for name, value in file.tags.items():
         yield name, getattr(value, "genres", None) or getattr(value, "text", value)
 

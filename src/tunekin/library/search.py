@@ -66,7 +66,7 @@ def similar(
 
 def _merged(store: Store, matches: list[Match]) -> list[Match]:
     tracks = [match.track for match in matches]
-    firsts = copies.recordings(tracks, store.blocks("default", [track.id for track in tracks]))
+    firsts = copies.firsts(tracks, store.blocks(copies.BLOCK, [track.id for track in tracks]))
     groups = defaultdict(list)
     for first, track in zip(firsts, tracks, strict=True):
         groups[first].append(track)
