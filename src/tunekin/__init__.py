@@ -13,6 +13,8 @@ _HOMES = {"Library": "tunekin.library.core", "analyze": "tunekin.features.analys
 
 
 def __getattr__(name: str) -> object:
+    if name in ("errors", "learn"):
+        return import_module(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'tunekin' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -96,6 +96,13 @@ def test_an_album_becomes_its_tracks_and_is_analysed_once(library, own, album, e
         library.resolve(path)
 
 
+def test_a_sheet_left_beside_a_split_album_does_not_cut_its_title_song(library, own, album):
+    path = encode(own / "album.flac", album)
+    (own / "album.cue").write_text(f"{SHEET}TRACK 03 AUDIO\nINDEX 01 04:00:00", "utf-8")
+    library.scan()
+    assert [(track.span, track.title) for track in library.at(path)] == [(None, "")]
+
+
 def test_editing_or_removing_a_sheet_is_followed(library, own, album):
     path, sheet = encode(own / "album.flac", album), own / "album.cue"
     sheet.write_text(SHEET, "utf-8")

@@ -75,6 +75,8 @@ def _tracks(path: Path, audio: "AudioFile", cue_stamp: int) -> list[Track]:
     if not entries:
         embedded = cues.parse("\n".join(fields.get("cuesheet", [])))
         entries = embedded.popitem()[1] if len(embedded) == 1 else []
+    if entries and entries[-1].start > duration + 2:
+        entries = []  # The album has been split, and this is the song that it is named after.
     entries = [entry for entry in entries if entry.start < duration]
     said = [{name: [text] for name, text in entry.fields.items() if text} for entry in entries]
     if len(entries) < 2:
