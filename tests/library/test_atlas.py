@@ -14,7 +14,7 @@ def places(library):
 def test_tracks_lie_beside_others_of_their_style(library, monkeypatch, landmarks):
     monkeypatch.setattr(atlas, "LANDMARKS", landmarks)
     flat = atlas.places(library, library.snapshot())
-    assert np.abs(flat).max() == pytest.approx(1)
+    assert 0.9 < np.abs(flat).max() <= 1
     nearest = (cdist(flat, flat) + 9 * np.eye(24)).argmin(axis=1)
     styles = np.array([path.parent.name for path in library.column("path")])
     assert (styles[nearest] == styles).mean() > 0.7  # chance is 0.22

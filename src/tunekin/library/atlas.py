@@ -23,6 +23,7 @@ from tunekin.library.store import Store
 LANDMARKS = 2000
 _NEIGHBOURS = 8
 _GROWTH = 1.5
+_SPREAD = 0.022  # on a map of width 2: about half the gap between its landmarks, were they even
 
 
 @dataclass
@@ -71,7 +72,7 @@ def _lay_out(snapshot: Snapshot, distance: str) -> _Layout:
     flat = PCA(2).fit_transform(tsne.fit_transform(vectors))  # the long side lies flat
     flat -= (flat.min(axis=0) + flat.max(axis=0)) / 2
     every = np.full((snapshot.rows, 2), np.nan, np.float32)
-    every[landmarks] = flat / np.abs(flat).max()
+    every[landmarks] = flat / np.abs(flat).max() * (1 - 3 * _SPREAD)
     return _Layout(distance, len(snapshot.ids), landmarks, every)
 
 
@@ -80,10 +81,14 @@ def _place(snapshot: Snapshot, layout: _Layout, ids: Ids) -> None:
 
     count = min(_NEIGHBOURS, len(layout.landmarks))
     finder = NearestNeighbors(n_neighbors=count, algorithm="brute")
-    finder.fit(snapshot["vectors"][layout.landmarks])
+    known = snapshot["vectors"][layout.landmarks]
+    finder.fit(known)
+    directions = np.random.default_rng(0).standard_normal((known.shape[1], 2), np.float32)
+    spread = _SPREAD * (1 - len(layout.landmarks) / layout.tracks)
     for start in range(0, len(ids), 8192):
         part = ids[start : start + 8192]
-        distances, near = finder.kneighbors(snapshot["vectors"][part])
+        vectors = snapshot["vectors"][part]
+        distances, near = finder.kneighbors(vectors)
         around = layout.places[layout.landmarks[near]]  # (tracks, neighbours, 2)
         beyond = distances - distances[:, :1]
         weights = np.exp(-beyond / (beyond.mean(axis=1, keepdims=True) + 1e-9))
@@ -91,7 +96,10 @@ def _place(snapshot: Snapshot, layout: _Layout, ids: Ids) -> None:
         gaps = np.square(around - around[:, :1]).sum(axis=2)
         weights /= 1 + gaps * len(layout.landmarks) / 8
         weights /= weights.sum(axis=1, keepdims=True)
-        layout.places[part] = np.einsum("tn,tnd->td", weights, around)
+        # Dozens of tracks share each landmark. How they differ from it sets them apart on the map.
+        offsets = (vectors - known[near[:, 0]]) @ directions / (distances[:, :1] + 1e-9)
+        means = np.einsum("tn,tnd->td", weights, around)
+        layout.places[part] = (means + spread * offsets).clip(-1, 1)
 
 
 def leading_tags(

@@ -78,7 +78,7 @@ def track_by_id(library: Library, track_id: int) -> Track:
 def present(library: Library, ids: Sequence[int]) -> list[Track]:
     """The tracks with these ids, in this order, without those that have left the library."""
     wanted = np.array(ids, np.int64)
-    return library.tracks(wanted[np.isin(wanted, library.ids())])
+    return library.tracks(wanted[np.isin(wanted, library.ids(), kind="table")])
 
 
 def shown(library: Library, tracks: Sequence[Track]) -> list[TrackOut]:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def browser():
 def page(browser, serve):
     """A page that must raise no error, and ask nothing of another server."""
     context = browser.new_context(viewport={"width": 1100, "height": 700}, reduced_motion="reduce")
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(30_000)
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))

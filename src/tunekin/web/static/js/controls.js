@@ -41,8 +41,12 @@ export function icon(name) {
   return svg;
 }
 
-/** A button with words, and perhaps an icon before them and its key after them. */
-export function button(label, onclick, { symbol, key, primary, ...properties } = {}) {
+/**
+ * A button with words, and perhaps an icon before them and its key after them.
+ * @param {Record<string, any>} options
+ */
+export function button(label, onclick, options = {}) {
+  const { symbol, key, primary, ...properties } = options;
   return h(
     primary ? "button.button.primary" : "button.button",
     { type: "button", onclick, "aria-keyshortcuts": key, ...properties },

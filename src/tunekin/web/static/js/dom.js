@@ -25,7 +25,9 @@ export function keepingFocus(container, redraw) {
   const active = container.contains(document.activeElement) && document.activeElement;
   redraw();
   if (!active || document.activeElement === active) return;
-  const twin = container.querySelector(`[data-focus="${CSS.escape(active.dataset.focus)}"]`);
+  const twin = container.querySelector(
+    `[data-focus="${CSS.escape(active.getAttribute("data-focus"))}"]`,
+  );
   container.tabIndex = -1;
   (twin ?? container).focus({ preventScroll: !twin });
 }
@@ -33,7 +35,9 @@ export function keepingFocus(container, redraw) {
 /** Calls `actions[key]` for plain key presses outside text fields, until `signal` aborts. */
 export function shortcuts(actions, signal) {
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input:not([type=range], [type=checkbox]), select");
+    const typing = document.activeElement.matches(
+      "input:not([type=range], [type=checkbox]), select",
+    );
     if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     // On some layouts the digits need Shift, so they also go by their place.
     const action = actions[event.key.toLowerCase()] ?? actions[event.code.replace("Digit", "")];

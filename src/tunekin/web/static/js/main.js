@@ -33,7 +33,9 @@ async function route() {
   leaving?.abort();
   const { signal } = leaving = new AbortController();
   const root = h(`div.view.${name}-view`);
-  for (const link of nav.children) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+  for (const link of nav.querySelectorAll("a")) {
+    link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+  }
   document.title = `${VIEWS.get(name).title} · Tunekin`;
   fill(main, root).scrollTo(0, 0);
   main.focus();
@@ -63,7 +65,7 @@ function showPulse() {
 
 function findSearch() {
   const field = main.querySelector("input[type=search], input[role=combobox]");
-  if (field) field.focus();
+  if (field instanceof HTMLElement) field.focus();
   else location.hash = "#/browse?search";
 }
 

@@ -9,7 +9,7 @@ import { clock } from "./text.js";
 export const audio = h("audio");
 export const now = { track: null };
 let queue = () => [];
-let decoding = false, startAt = 0, dragging = false;
+let decoding = false, startAt = 0, dragging = false, failures = 0;
 
 /** Plays a track from a time. `tracks()` gives the list that it goes on through. */
 export function play(track, tracks = () => [], seconds = 0) {
@@ -67,7 +67,8 @@ async function recover() {
     headers: { Range: "bytes=0-99" },
   }).then(() => `This browser cannot play ${track.title}; try another.`, (error) => error.message);
   toast(cause);
-  if (now.track === track) next();
+  // One bad file is passed over. When a drive is unplugged, they all are bad.
+  if (now.track === track && ++failures < 3) next();
 }
 
 const about = h("a.now-playing");
@@ -135,6 +136,7 @@ export function mountPlayer(bar) {
     audio,
   );
   audio.addEventListener("timeupdate", () => dragging || showTime(audio.currentTime));
+  audio.addEventListener("playing", () => failures = 0);
   audio.addEventListener("ended", next);
   audio.addEventListener("error", recover);
   onPlayback(() => {

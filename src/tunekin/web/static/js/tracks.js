@@ -34,6 +34,7 @@ function mark(element) {
 onPlayback(() => document.querySelectorAll("button.play").forEach(mark));
 
 const tagsOf = (track) => track.tags.slice(0, 4).map((tag) => h("span.chip", {}, tag));
+/** @type {(track: any, index: number) => any} */
 const addButton = (track) =>
   iconButton("plus", `Add ${track.title} to the playlist`, () => addToMix(track));
 
@@ -41,7 +42,7 @@ const addButton = (track) =>
  * An ordered list; `show(tracks)` fills it. `detail(track)` and `actions(track, index)` make the
  * middle and the end of a row. The up and down arrows move between rows.
  */
-export function trackList(label, { detail = tagsOf, actions = addButton, queue } = {}) {
+export function trackList(label, { detail = tagsOf, actions = addButton, queue = null } = {}) {
   const list = h("ol.tracks", { ariaLabel: label, onkeydown: moveFocus });
   const row = (track, index) =>
     h(

@@ -25,7 +25,7 @@ export default async function browse(root, { parameters, signal }) {
     onkeydown: (event) => {
       if (event.key !== "ArrowDown" && event.key !== "Enter") return;
       event.preventDefault();
-      root.querySelector(".play, button.chip")?.focus();
+      (list.querySelector("button") ?? hints.firstChild)?.focus();
     },
   });
 
