@@ -39,7 +39,7 @@ class KernelProbe(Probe):
     """Kernel ridge regression with a Gaussian kernel. A setting is (gamma x columns, penalty)."""
 
     name = "kernel ridge"
-    settings = tuple(product((0.1, 0.25, 0.5, 1, 2), (0.1, 0.3, 1, 3, 10)))
+    settings = tuple(product((0.1, 0.25, 0.5, 1, 2), (0.1, 0.3, 1, 3, 10, 30, 100)))
 
     def scores(self, X, Y, unseen, settings):
         inner, outer = (euclidean_distances(A, X, squared=True) / X.shape[1] for A in (X, unseen))
@@ -56,7 +56,7 @@ class LogisticProbe(Probe):
     soft targets. A setting is C."""
 
     name = "logistic regression"
-    settings = (0.001, 0.003, 0.01, 0.03, 0.1)
+    settings = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
 
     def scores(self, X, Y, unseen, settings):
         centre, frequency = X.mean(axis=0), (Y.sum(axis=0) + 0.5) / (len(Y) + 1)

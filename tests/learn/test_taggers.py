@@ -4,12 +4,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.special import logit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import cross_val_score
 
-from tunekin.learn import DenoisingAutoencoder, KernelTagger, Tagger
+from tunekin.learn import DenoisingAutoencoder, KernelTagger, Tagger, kernel_tagger
 from tunekin.learn.scorers import directions, from_arrays
 from tunekin.learn.validation import mean_auc
 
@@ -142,6 +143,17 @@ def test_rare_tags_borrow_from_their_kin():
     )
     assert together.sharing_ == 0.3
     assert together.score(X[150:], Y[150:]) > alone.score(X[150:], Y[150:]) + 0.03
+
+
+def test_a_rare_tag_is_penalised_more_without_touching_a_common_one():
+    X, Y = tracks(200)
+    Y[np.flatnonzero(Y[:, 1])[5:], 1] = 0
+    tagger = KernelTagger(sharpnesses=[1], penalties=[1], sharings=[0], random_state=0)
+    assert kernel_tagger._rarity(Y).tolist() == [1, 9]
+    both = clone(tagger).fit(X, Y).predict_proba(X)
+    for tag in range(2):
+        alone = clone(tagger).fit(X, Y[:, [tag]]).predict_proba(X)
+        assert np.corrcoef(logit(alone[:, 0]), logit(both[:, tag]))[0, 1] > 0.9999
 
 
 def test_sharing_leaks_no_held_out_label():

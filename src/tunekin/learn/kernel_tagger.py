@@ -25,6 +25,8 @@ from tunekin.learn.validation import (
 )
 
 SEARCH_LANDMARKS = 768
+LUCK = 0.15
+"""About what chance alone puts between two mean ROC-AUCs, times the root of the examples."""
 
 
 class KernelTagger(BaseTagger):
@@ -37,8 +39,10 @@ class KernelTagger(BaseTagger):
     Parameters
     ----------
     weightings : (candidates, columns), ways to weight the columns. None weights them equally.
+        The first is kept unless another beats it by more than luck.
     sharpnesses : of the kernel exp(sharpness x cosine). Near 0 it is linear.
-    penalties : ridge penalties, relative to the kernel's range.
+    penalties : ridge penalties, relative to the kernel's range, for a tag on half of the tracks.
+        A rarer tag's is higher.
     sharings : how much a tag borrows from the scores of the tags that it occurs with.
     landmarks : the kernel is exact up to this many tracks, and a Nyström approximation beyond.
     random_state : seeds the folds and the landmarks.
@@ -55,7 +59,7 @@ class KernelTagger(BaseTagger):
         weightings: Floats | None = None,
         *,
         sharpnesses: Sequence[float] = (0.5, 2.0),
-        penalties: Sequence[float] = (0.3, 1.0, 3.0),
+        penalties: Sequence[float] = (0.5, 1.5, 4.5),
         sharings: Sequence[float] = (0.0, 0.1, 0.3),
         landmarks: int = 2048,
         random_state: int | None = None,
@@ -104,7 +108,8 @@ class KernelTagger(BaseTagger):
                 area = mean_auc(labels[:, checked], scores[:, checked])
                 self.validation_aucs_[index, sharpness, penalty] = area
             progress(done, len(kernels) + 1)
-        best = max(self.validation_aucs_, key=self.validation_aucs_.__getitem__)
+        luck = LUCK / np.sqrt(np.count_nonzero(labels[:, checked] >= 0.5) + 1)
+        best, _ = max(self.validation_aucs_.items(), key=lambda x: x[1] + luck * (x[0][0] == 0))
         self.weighting_, self.sharpness_, self.penalty_ = best
 
         points = directions(units, gains[self.weighting_])
@@ -158,6 +163,7 @@ def _ridge(
     weights = np.zeros((len(penalties), features.shape[1] + 1, Y.shape[1]), np.float32)
     scores = np.zeros((len(penalties), *Y.shape), np.float32)
     identity = np.eye(features.shape[1], dtype=np.float32)
+    by_tag = np.outer(penalties, _rarity(Y))
     for rows, tags in _known_together(Y):
         centre = features[rows].mean(axis=0)
         centred, labels = features[rows] - centre, Y[np.ix_(rows, tags)]
@@ -168,13 +174,23 @@ def _ridge(
             kept_gram, moments = gram - centred[held].T @ centred[held], centred.T @ targets
             scored = np.flatnonzero(folds == fold)
             unseen = features[scored] - centre
-            for index, penalty in enumerate(penalties):
+            for penalty in np.unique(by_tag[:, tags]):
+                settings, places = np.nonzero(by_tag[:, tags] == penalty)
                 factor = cho_factor(kept_gram + float(penalty) * identity, check_finite=False)
-                solution = cho_solve(factor, moments, check_finite=False)
-                scores[index][np.ix_(scored, tags)] = unseen @ solution
+                solution = cho_solve(factor, moments[:, places], check_finite=False)
+                scores[settings, scored[:, None], tags[places]] = unseen @ solution
                 if fold is None:
-                    weights[index][:, tags] = np.vstack([solution, -centre @ solution])
+                    weights[settings, :, tags[places]] = np.vstack([solution, -centre @ solution]).T
     return weights, scores
+
+
+def _rarity(Y: Floats) -> NDArray[np.float64]:
+    """The factor on each tag's penalty, as a power of 3 so that tags share their solves.
+
+    For a tag on a share p of the tracks, noise grows with p and signal with p squared.
+    """
+    shares = ((Y >= 0.5).sum(axis=0) + 1) / (np.isfinite(Y).sum(axis=0) + 2)
+    return np.asarray(3 ** np.round(np.log(4 * shares * (1 - shares)) / -np.log(3)))
 
 
 def _deviations(Y: Floats) -> Floats:
@@ -192,7 +208,7 @@ def _kinship(Y: Floats) -> Floats:
     return slopes
 
 
-def _known_together(Y: Floats) -> list[tuple[NDArray[np.int64], list[int]]]:
+def _known_together(Y: Floats) -> list[tuple[NDArray[np.int64], NDArray[np.int64]]]:
     """(tracks, tags) for each set of tags known on nearly the same tracks, to share one solve."""
     sets: list[tuple[NDArray[np.bool_], list[int]]] = []
     for tag, known in enumerate(np.isfinite(Y).T):
@@ -203,7 +219,7 @@ def _known_together(Y: Floats) -> list[tuple[NDArray[np.int64], list[int]]]:
                 break
         else:
             sets.append((known.copy(), [tag]))
-    return [(np.flatnonzero(rows), tags) for rows, tags in sets]
+    return [(np.flatnonzero(rows), np.array(tags)) for rows, tags in sets]
 
 
 def _calibrate(Y: Floats, scores: Floats) -> tuple[Floats, Floats]:

@@ -22,12 +22,12 @@ MIXES: list[dict[str, float]] = [
     {"embedding": 2, "tags": 1},
     {"texture": 2, "aggregate": 1},
 ]
-"""How much each block counts in the kernel. The first wins a tie."""
+"""How much each block counts in the kernel. The first is the favourite."""
 BLOCKS = list(MIXES[0])
 NETWORK_BLOCKS = ["embedding", "tags", "texture"]
 PAPER_BLOCKS = ["aggregate"]
 NETWORK_FROM = 500
-"""The labelled tracks from which a network is worth trying beside the kernel."""
+"""The tracks with a tag from which a network is worth trying beside the kernel."""
 SEGMENTS = 8
 """The most that the paper's network learns of one track."""
 
@@ -56,7 +56,7 @@ class Trial:
     def defaults(self, batch: Batch) -> list[Candidate]:
         """The candidates for the tracks of `batch`, best first."""
         candidates = [self._kernel(batch)]
-        if len(self.Y) >= NETWORK_FROM:
+        if (self.Y >= 0.5).any(axis=1).sum() >= NETWORK_FROM:
             tagger = Tagger(
                 pretrain=False, learning_rates=[0.1], threshold_folds=FOLDS, random_state=self.seed
             )
