@@ -77,7 +77,7 @@ class Objective:
     def __call__(self, parameters: Reals) -> tuple[float, Reals]:
         scales, relevance, extra, axes = np.split(parameters, self._cuts)
         loss, (by_weight, by_form, by_axes) = self._likelihood(self.terms(parameters))
-        loss += (scales @ scales + self.strength * relevance @ relevance) / 2
+        loss += float(scales @ scales + self.strength * relevance @ relevance) / 2
         loss += _EASING * np.log1p(extra / _EASING).sum() + self._axis_cost * (axes @ axes) / 2
 
         space = self.space

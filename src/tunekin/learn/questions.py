@@ -26,7 +26,8 @@ def rank_trios(X: Reals, asked: Indices, pool: Indices, rng: np.random.Generator
     doubt = np.linalg.inv(precision)
     merits = np.einsum("ij,ij->i", offered @ (doubt @ (offered.T @ offered) @ doubt), offered)
     uses = np.bincount(asked.ravel(), minlength=len(X))[trios].sum(axis=1)
-    return trios[np.argsort(-merits.reshape(3, -1).sum(axis=0) / (1 + _REUSE * uses))]
+    ranked: Indices = trios[np.argsort(-merits.reshape(3, -1).sum(axis=0) / (1 + _REUSE * uses))]
+    return ranked
 
 
 def _leading(X: Reals, rng: np.random.Generator) -> Reals:

@@ -68,7 +68,7 @@ def _add_sparse_product(out: Units, scale: float, left: Units, right: Units) -> 
                 tile[np.uintp(row * _TILE) + column] = right[row, start + column]
         for row in range(len(left)):
             if ends[row] < ends[row + 1]:
-                _sum_rows(total, tile, picks, factors, ends[row], ends[row + 1])
+                _sum_rows(total, tile, picks, factors, ends[row], ends[row + 1])  # type: ignore[call-arg]
                 for column in range(width):
                     out[row, start + column] += np.float32(scale) * total[column]
 
@@ -90,7 +90,7 @@ def _sum_rows(
             for kind, value in zip(signature.args[:4], values, strict=False)
         )
         rows = builder.bitcast(tile, row.as_pointer())
-        sums = cgutils.alloca_once_value(builder, row(None))
+        sums = cgutils.alloca_once_value(builder, row(None))  # type: ignore[no-untyped-call]
         with cgutils.for_range(builder, values[5], start=values[4]) as loop:
             pick, factor = (builder.load(builder.gep(a, [loop.index])) for a in (picks, factors))
             factor = builder.insert_element(row(None), factor, ir.IntType(32)(0))
@@ -143,7 +143,7 @@ def add_difference(out: Units, scale: float, first: Units, second: Units) -> flo
             difference = first[row, unit] - second[row, unit]
             out[unit] += factor * difference
             in_row += difference * difference
-        squares += in_row
+        squares += float(in_row)
     return squares
 
 

@@ -128,7 +128,7 @@ class GradientMetric(WeightedMetric):
             cast = ends.astype(deltas.X.dtype)
             right = sum(watched[part] @ (rows @ cast @ blends > 0) for part, rows in deltas)
             self.n_iter_ = int(np.argmax(right))
-        self.weights_ = np.maximum(ends @ blends[:, self.n_iter_], floor)
+        self.weights_ = np.asarray(np.maximum(ends @ blends[:, self.n_iter_], floor))
         return self.weights_
 
 

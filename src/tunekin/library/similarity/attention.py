@@ -53,7 +53,7 @@ def _shares(vectors: Floats, default: Floats, columns: Floats) -> Floats:
     first, second = first[first != second], second[first != second]
 
     def apart(rows: Floats) -> Floats:
-        return np.square(rows[first] - rows[second])
+        return np.asarray(np.square(rows[first] - rows[second]))
 
     squares = np.column_stack([apart(columns), apart(default).sum(axis=1)])
     squares /= squares.mean(axis=0) + 1e-12

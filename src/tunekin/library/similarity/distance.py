@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tunekin.learn.facets import Facets
+from tunekin.learn.triplets import Reals
 from tunekin.library.records import Floats
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -52,7 +53,7 @@ def in_unit_range(arrays: Arrays, columns: Floats) -> Floats:
 
 def paper_facets(arrays: Arrays, columns: Floats) -> Floats:
     """The 2014 paper's preprocessing: into [0, 1], then as they are, through PCA or an RBM."""
-    values = in_unit_range(arrays, columns) @ arrays["matrix"]
+    values: Reals = in_unit_range(arrays, columns) @ arrays["matrix"]
     if "bias" in arrays:
         values = 0.5 + 0.5 * np.tanh((values + arrays["bias"]) / 2)  # equation 1
     return np.asarray(values - arrays["mean"], np.float32)

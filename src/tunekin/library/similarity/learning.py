@@ -120,7 +120,8 @@ def _preprocess(columns: Floats, recipe: Recipe) -> tuple[dict[str, NDArray[Any]
 def _cross_validate(
     learner: Any, X: Floats, default: Floats, triplets: Indices, weights: Reals, progress: Progress
 ) -> Scores:
-    held, right = [], []
+    held: list[Indices] = []
+    right = []
     for train, test in TripletKFold(_FOLDS, random_state=0).split(triplets):
         progress("Cross-validating", len(held), _FOLDS)
         fitted = clone(learner).fit(X, triplets[train], weights[train])

@@ -49,8 +49,9 @@ def _offers(store: Store, asked: Ids, rng: np.random.Generator) -> Iterator[Sequ
 
 def _audios(store: Store, trios: Iterable[Sequence[int]]) -> list[tuple[str, str, str]]:
     """Of the trios whose tracks are all still there."""
-    ids = np.array([trio for trio in trios if len(trio) == 3]).reshape(-1, 3)
-    audios = store.column("audio", ids[np.isin(ids, store.ids()).all(axis=1)].ravel())
+    ids = np.array([trio for trio in trios if len(trio) == 3], np.int64).reshape(-1, 3)
+    present = np.isin(ids, store.ids(), kind="table").all(axis=1)
+    audios = store.column("audio", ids[present].ravel())
     return list(zip(audios[::3], audios[1::3], audios[2::3], strict=True))
 
 

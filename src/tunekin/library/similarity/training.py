@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from tunekin.features.catalog import BLOCKS
 from tunekin.learn.folds import trio_ids
 from tunekin.learn.triplets import Indices, Reals, answers_to_triplets, net_triplets
 from tunekin.library.core import Library
+from tunekin.library.owner import Triplet
 from tunekin.library.records import Floats, Model, Progress, quiet
 from tunekin.library.similarity import distance
 from tunekin.library.similarity.attention import attention
@@ -58,7 +60,7 @@ def _train(
     learned = learn(blocks, np.searchsorted(ids, triplets), weights, recipe, names, progress)
     scores = learned.scores
     adopted = scores.gains or force
-    explained = {}
+    explained: dict[str, Any] = {}
     if adopted:
         vectors = distance.vectors(learned.arrays, blocks)
         explained = attention(vectors, blocks, tags)._asdict() | {"rules": learned.rules}
@@ -74,12 +76,12 @@ def _train(
 
 def _gather(library: Library) -> tuple[Indices, Reals, int, int]:
     """The net triplets in track ids, their weights, their number of trios, and the rows unused."""
-    answers = [(one.first, one.second, one.odd, 1.0) for one in library.owner.answers()]
+    answers = [Triplet(one.first, one.second, one.odd) for one in library.owner.answers()]
     given = [*answers, *library.owner.triplets()]
     audios = list({audio for row in given for audio in row[:3]})
     id_of = dict(zip(audios, library.ids_of(audios).tolist(), strict=True))
     ids = np.array([id_of[audio] for row in given for audio in row[:3]], np.intp).reshape(-1, 3)
-    weights = np.array([row[3] for row in given], float)
+    weights = np.array([row.weight for row in given], float)
     usable = ids.all(axis=1) & (ids != np.roll(ids, 1, axis=1)).all(axis=1)
     answered = usable & (np.arange(len(ids)) < len(answers))
     listed = usable & ~answered
