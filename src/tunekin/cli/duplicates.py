@@ -23,20 +23,23 @@ def duplicates(
 
     with Library(library) as opened, progress_bar() as progress:
         found = opened.duplicates(jobs=jobs, progress=progress)
-    rows = []
+    rows: list[dict[str, object]] = []
     for number, group in enumerate(found.groups, 1):
         members = {copy.track: member for member, copy in enumerate(group, 1)}
         for copy in group:
-            of = copy.of and members[copy.of]
-            row = {"group": number, "member": members[copy.track], "relation": copy.relation}
-            row |= {"of": of, "offset": round(copy.offset, 3), "differs": copy.differs}
-            rows.append(row | {"seconds": round(copy.track.duration)} | track_row(copy.track))
+            row = {
+                "group": number,
+                "member": members[copy.track],
+                "relation": copy.relation,
+                "of": members[copy.of] if copy.of else None,
+                "offset": round(copy.offset, 3),
+                "differs": copy.differs,
+                "seconds": round(copy.track.duration),
+            }
+            rows.append(row | track_row(copy.track))
     columns = ["group", "member", "relation", "of", "offset", "differs", "seconds", "start", "path"]
-    show(
-        rows if as_json else [{n: row.get(n) or None for n in row} for row in rows],
-        as_json,
-        columns,
-    )
+    sparse = [row | {name: row[name] or None for name in ("offset", "differs")} for row in rows]
+    show(rows if as_json else sparse, as_json, columns)
     for path, reason in found.unread.items():
         say(safe(f"Could not compare {path}: {reason}."))
     say(f"Found {counted(len(found.groups), 'group')}.")

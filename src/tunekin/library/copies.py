@@ -81,27 +81,3 @@ def firsts(tracks: Sequence[Track], aggregates: Floats) -> list[int]:
             )
             result[near[2 - 2 * prints[near] @ prints[index] <= limits**2]] = index
     return list(map(int, result))
-
-
-def recordings(tracks: Sequence[Track], vectors: Floats) -> list[int]:
-    """For each track, the index of the first one that seems to be the same recording.
-
-    `vectors` is the tracks' "default" block. This reads no audio, so it serves for keeping copies
-    out of a result; `duplicates` listens before it says so.
-    """
-    durations = np.array([track.duration for track in tracks])
-    by_length = np.argsort(durations)
-    lengths, ordered = durations[by_length], vectors[by_length]
-    norms = np.einsum("ij,ij->i", ordered, ordered)
-    titles = np.array([hash(title(track)) for track in tracks])[by_length]
-    firsts = np.arange(len(tracks))
-    for index, (track, place) in enumerate(zip(tracks, np.argsort(by_length), strict=True)):
-        if firsts[index] != index:
-            continue
-        margin = slack(track.duration)
-        near = slice(*np.searchsorted(lengths, [track.duration - margin, track.duration + margin]))
-        squares = norms[near] + norms[place] - 2 * ordered[near] @ ordered[place]
-        limits = np.where(titles[near] == titles[place], 0.35, 0.08)
-        copies = by_length[near][squares <= limits**2]
-        firsts[copies] = np.minimum(firsts[copies], index)
-    return list(map(int, firsts))

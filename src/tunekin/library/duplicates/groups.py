@@ -57,21 +57,21 @@ def duplicates(store: Store, *, jobs: int | None = None, progress: Progress = qu
 
 
 def _clusters(pairs: list[tuple[Track, Track]], unread: dict[Path, str]) -> list[Cluster]:
-    stats = {}
-    for path in {track.path for pair in pairs for track in pair}:
+    tracks, stats = {track.id: track for pair in pairs for track in pair}, {}
+    for track in tracks.values():
         try:
-            stats[path] = path.stat()
+            stats[track.id] = track.path.stat()
         except OSError as error:
-            unread[path] = f"cannot be read: {error.strerror}"
-    pairs = [(a, b) for a, b in pairs if a.path in stats and b.path in stats]
-    pairs.sort(key=lambda pair: not samestat(*(stats[track.path] for track in pair)))
+            unread[track.path] = f"cannot be read: {error.strerror}"
+    ends = [(a.id, b.id) for a, b in pairs if a.id in stats and b.id in stats]
+    ends.sort(key=lambda pair: not samestat(stats[pair[0]], stats[pair[1]]))  # links first
     clusters = []
-    for members in _connected([(a.id, b.id) for a, b in pairs]):
-        tracks = _fullest_first({track for index in members for track in pairs[index]}, stats)
-        place = {track.id: index for index, track in enumerate(tracks)}
-        ends = [(place[pairs[index][0].id], place[pairs[index][1].id]) for index in members]
-        stamps = [stamp(stats[track.path]) for track in tracks]
-        clusters.append(Cluster(tracks, ends, stamps))
+    for part in _connected(ends):
+        ids = {track_id for index in part for track_id in ends[index]}
+        members = _fullest_first([tracks[track_id] for track_id in ids], stats)
+        place = {track.id: index for index, track in enumerate(members)}
+        places = [(place[ends[index][0]], place[ends[index][1]]) for index in part]
+        clusters.append(Cluster(members, places, [stamp(stats[track.id]) for track in members]))
     return clusters
 
 
@@ -86,15 +86,15 @@ def _connected(pairs: Sequence[tuple[int, int]]) -> list[list[int]]:
     return list(parts.values())
 
 
-def _fullest_first(tracks: set[Track], stats: dict[Path, stat_result]) -> list[Track]:
+def _fullest_first(tracks: list[Track], stats: dict[int, stat_result]) -> list[Track]:
     """Longer before shorter. Among those of about one length: files before links, then by size."""
     keys, longest = {}, np.inf
     for track in sorted(tracks, key=lambda track: -track.duration):
         if longest - track.duration > slack(longest):
             longest = track.duration
-        size = stats[track.path].st_size
-        keys[track] = -longest, track.path.is_symlink(), -size, track.path, track.id
-    return sorted(tracks, key=keys.__getitem__)
+        size = stats[track.id].st_size
+        keys[track.id] = -longest, track.path.is_symlink(), -size, str(track.path), track.id
+    return sorted(tracks, key=lambda track: keys[track.id])
 
 
 def _verdicts(

@@ -85,7 +85,7 @@ def _differing(coherence: Floats) -> NDArray[np.bool_]:
     A codec costs every window about the same coherence. An added voice costs some far more.
     """
     loss, matched = 1 - coherence, coherence >= _COHERENT
-    faint = matched & (loss > min(_LEAST_LOSS + 3 * np.median(loss[matched]), _MOST_LOSS))
+    faint = matched & (loss > min(_LEAST_LOSS + 3 * float(np.median(loss[matched])), _MOST_LOSS))
     return np.asarray(~matched | (faint & (faint.sum() >= _FEWEST_FAINT)))
 
 

@@ -66,14 +66,20 @@ class _Listener:
 def relate(cluster: Cluster) -> Verdict:
     """Compares the pairs in turn. The first of a recording's known copies stands for them all."""
     listener = _Listener(cluster.tracks)
-    firsts = np.arange(len(cluster.tracks))
+    earlier: dict[int, int] = {}
+
+    def first(place: int) -> int:
+        while place in earlier:
+            place = earlier[place]
+        return place
+
     compared, links = set(), []
     for pair in cluster.pairs:
-        reference, track = sorted(firsts[list(pair)].tolist())
+        reference, track = sorted(map(first, pair))
         if reference != track and (reference, track) not in compared:
             compared.add((reference, track))
             if heard := listener.relate(reference, track):
                 links.append((reference, track, heard))
                 if heard.relation in SAME:
-                    firsts[firsts == track] = reference
+                    earlier[track] = reference
     return Verdict(links, listener.unread)

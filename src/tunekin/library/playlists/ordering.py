@@ -56,7 +56,9 @@ def playlist(
         pool = _gather(library, given, vectors, vectors, rules)
         order = _mix(pool, rules)
     else:
-        pool = _gather(library, given, vectors, np.linspace(*vectors, _WAYPOINTS), rules)
+        pool = _gather(
+            library, given, vectors, np.linspace(vectors[0], vectors[1], _WAYPOINTS), rules
+        )
         order = _path(pool, rules)
     return [pool.tracks[place] for place in order]
 

@@ -161,7 +161,7 @@ def _write(
         # The time tells the copies of one recording apart, should they move.
         marker = json.dumps(marked | after | {"time": time.time()})
         copied = {n: v for n, v in fields.copies().items() if n.split()[1] not in after}
-        old = before | {name: [] for name in copied} | {MARKER: fields.get(MARKER)}
+        old: Values = before | {name: [] for name in copied} | {MARKER: fields.get(MARKER)}
         new = after | copied | {MARKER: [marker]}
         entry = Write(track.audio, track.path, old, new)
         logged: list[int] = []

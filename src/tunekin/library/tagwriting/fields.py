@@ -1,5 +1,8 @@
 """Reads and sets a few fields in each tag format, and leaves the rest as it is."""
 
+# mutagen has few annotations.
+# mypy: allow-untyped-calls
+
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property

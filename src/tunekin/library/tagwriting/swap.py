@@ -107,5 +107,5 @@ def _played(path: Path) -> tuple[list[bytes], set[tuple[str, str]]]:
             if text
         }
         for packet in container.demux():
-            hashes[packet.stream.index].update(packet)
+            hashes[packet.stream_index].update(packet)
     return sorted(stream.digest() for stream in hashes), view
