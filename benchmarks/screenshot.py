@@ -3,7 +3,6 @@
 It needs Chromium on PATH, and by default the Debian music scanned into scratch/libraries/debian.
 """
 
-import io
 import shutil
 import sys
 import threading
@@ -11,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
 from tunekin import Library
@@ -47,12 +45,9 @@ def main(folder: str = "scratch/libraries/debian", words: str = "knalgan theme")
         page.goto(f"{url}#/track/{library.resolve(words).id}")
         page.locator(".why").first.wait_for()
         page.locator(".lane").first.click()
-        page.locator(".lane-name").first.hover()
         page.mouse.move(0, 0)
-        page.wait_for_timeout(1000)
-        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    PICTURE.parent.mkdir(parents=True, exist_ok=True)
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(PICTURE, optimize=True)
+        page.locator(".timeline[style]").wait_for()  # It has a playhead once the track plays.
+        page.screenshot(path=PICTURE)
     print(f"{PICTURE}: {PICTURE.stat().st_size // 1000} kB")
 
 

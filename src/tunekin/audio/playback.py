@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.filter import Graph
 
 from tunekin.audio import Span
 from tunekin.audio.file import AudioFile
@@ -79,7 +80,7 @@ class Wave:
 
 
 def _filtered(frames: Iterable[av.AudioFrame], filters: Sequence[str]) -> Iterator[av.AudioFrame]:
-    graph = av.filter.Graph()
+    graph = Graph()
     graph.threads = 1
     source = graph.add_abuffer(format="fltp", layout="stereo", sample_rate=RATE)
     nodes = [graph.add(*text.split("=", 1)) for text in (*filters, "aformat=sample_fmts=fltp")]
@@ -103,7 +104,7 @@ def _loudness(frames: list[av.AudioFrame]) -> float:
     readings = (
         frame.metadata.get("lavfi.r128.I") for frame in _filtered(frames, ["ebur128=metadata=1"])
     )
-    return float([_INAUDIBLE, *filter(None, readings)][-1])
+    return [_INAUDIBLE, *(float(reading) for reading in readings if reading)][-1]
 
 
 def excerpt(path: Path, span: Span) -> bytes:

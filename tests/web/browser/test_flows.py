@@ -118,7 +118,11 @@ def test_odd_one_out_by_keyboard(page, visit, heard, library):
 
     for _ in range(8):
         library.answer(*library.question())
+    excerpts = []
+    page.on("requestfinished", lambda asked: "/excerpt" in asked.url and excerpts.append(asked))
     visit("ear")
+    while len(excerpts) < 6:  # The next round is fetched before this one is answered.
+        page.wait_for_event("requestfinished", lambda asked: "/excerpt" in asked.url)
     press("2", 8)
     heard(within="main")
     expect(page.get_by_role("button", name="Listen to 2", pressed=True)).to_be_visible()

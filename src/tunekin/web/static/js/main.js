@@ -55,12 +55,15 @@ async function route() {
 
 function showPulse() {
   const job = Object.values(activity.jobs).find((job) => job.running);
-  const rest = activity.offline ? "Not connected" : counted(activity.tracks, "track");
+  const trouble = activity.offline
+    ? "Not connected"
+    : activity.jobs.scan?.error && "The scan failed: see why";
+  const rest = trouble || counted(activity.tracks, "track");
   const pulse = fill(
     document.getElementById("pulse"),
     job && !activity.offline ? progress(job) : rest,
   );
-  pulse.classList.toggle("busy", Boolean(job) || activity.offline);
+  pulse.classList.toggle("busy", Boolean(job || trouble));
 }
 
 function findSearch() {
