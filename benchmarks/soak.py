@@ -55,7 +55,7 @@ JOBS = (scan, train_tags, train_similarity, write_tags, undo_tags)
 
 
 def prepare(work: Path) -> None:
-    paths = write_collection(work / "music", count=24, seconds=2)
+    paths = write_collection(work / "music", count=40, seconds=2)
     (work / "new").mkdir()
     for path in paths[20:]:
         path.rename(work / "new" / path.name)
