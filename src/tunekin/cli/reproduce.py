@@ -1,5 +1,6 @@
 """`tunekin reproduce`."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -71,22 +72,24 @@ def reproduce(
 
 def _show(report: "Report") -> None:
     print("Table 3: accuracy in percent, test / training")
-    print_table(
-        ["learner", "features", "paper", *_FIGURES],
-        [
-            [row.learner, row.features, _pair(row.paper, "/"), *_figures(row)]
-            for row in report.table_3
-        ],
-    )
+    print_table(*table_3(report.table_3))
     if report.table_2:
         print("\nTable 2: the settings with the best training accuracy")
-        print_table(
-            ["learner", "hidNum, lrate1, lrate2, momentum, cost", *_FIGURES],
-            [[r.learner, list(map(str, r.setting or ())), *_figures(r)] for r in report.table_2],
-        )
+        print_table(*table_2(report.table_2))
 
 
 _FIGURES = ("here", "95% interval", "over runs", "nested", "validated")
+
+
+def table_3(results: "Sequence[Result]") -> tuple[list[str], list[list[str]]]:
+    """A header and rows."""
+    rows = [[one.learner, one.features, _pair(one.paper, "/"), *_figures(one)] for one in results]
+    return ["learner", "features", "paper", *_FIGURES], rows
+
+
+def table_2(results: "Sequence[Result]") -> tuple[list[str], list[list[str]]]:
+    rows = [[one.learner, *map(str, one.setting or ()), *_figures(one)] for one in results]
+    return ["learner", "hidNum", "lrate1", "lrate2", "momentum", "cost", *_FIGURES], rows
 
 
 def _figures(row: "Result") -> list[str]:

@@ -57,6 +57,20 @@ class Objective:
         self._column_costs = strength * _COLUMN_COST * np.sqrt(noise + np.ones(n_features))
         self._axis_cost = strength * _AXIS_COST * np.sqrt(max(len(triplets), 100))
 
+    def strides(self) -> Reals:
+        """About how far each parameter can move for one change in the loss. The search's units."""
+        n_features, spread = len(self.space.start), 1 / np.sqrt(len(self.triplets) + 1)
+        counts = 2, n_features, n_features, np.prod(self._shape)
+        return np.repeat(
+            [min(10 * spread, 1), min(140 * spread, 1), 5, min(10 * spread, 1)], counts
+        )
+
+    def carried_over(self, parameters: Reals, smaller: "Objective") -> Reals:
+        """The parameters that give here the terms that `parameters` give there."""
+        carried = parameters.copy()
+        carried[self._cuts[1] : self._cuts[2]] *= self._column_costs / smaller._column_costs
+        return carried
+
     def first_guess(self, rng: np.random.RandomState) -> tuple[Reals, Reals, Reals]:
         """The parameters to start from, and their bounds. At zero, axes have no gradient."""
         guess = np.append(np.zeros(self._cuts[-1]), rng.normal(0, 0.03, self._shape))

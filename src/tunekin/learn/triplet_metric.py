@@ -16,6 +16,7 @@ from tunekin.learn.triplets import Indices, Reals, net_triplets
 from tunekin.learn.weighted import WeightedMetric
 
 _TINY = 1e-12
+_MANY = 30_000  # triplets
 
 
 class TripletMetric(WeightedMetric):
@@ -80,21 +81,11 @@ class TripletMetric(WeightedMetric):
         triplets, weights = net_triplets(triplets, weights)
         weights = np.sqrt(weights)
         weights *= len(weights) / max(weights.sum(), _TINY)
-        objective = Objective(space, triplets, weights, self.n_axes, self.regularization)
-        guess, *bounds = objective.first_guess(check_random_state(self.random_state))
-        result = minimize(
-            objective,
-            guess,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=Bounds(*bounds),
-            options={"maxiter": self.max_iter, "ftol": 3e-5},
-        )
-        self.n_iter_ = result.nit
-        if result.nit >= self.max_iter:
+        objective, parameters = self._search(space, triplets, weights)
+        if self.n_iter_ >= self.max_iter:
             warnings.warn("TripletMetric stopped early: raise max_iter.", ConvergenceWarning, 3)
 
-        terms = objective.terms(result.x)
+        terms = objective.terms(parameters)
         columns = np.flatnonzero((terms.weights > 0) & (ranges > 0))
         strengths, rotation = np.linalg.eigh(terms.form)
         axes, lengths, _ = np.linalg.svd(terms.axes, full_matrices=False)
@@ -102,6 +93,33 @@ class TripletMetric(WeightedMetric):
         self.weights_ = np.concatenate(
             [terms.weights[columns] / deviations[columns] ** 2, strengths.clip(0), lengths**2]
         )
+
+    def _search(self, space: Space, triplets: Indices, weights: Reals) -> tuple[Objective, Reals]:
+        """The best parameters. With many triplets it starts from those of an eighth of them."""
+        objective = Objective(space, triplets, weights, self.n_axes, self.regularization)
+        guess, low, high = objective.first_guess(check_random_state(self.random_state))
+        floor = 0
+        if len(triplets) > _MANY:
+            floor = len(triplets)  # The tolerance is relative: a loss near 0 is polished for ever.
+            smaller, found = self._search(space, triplets[::8], weights[::8])
+            carried = objective.carried_over(found, smaller)
+            guess = carried + 0.01 * guess  # an axis that has shrunk to nothing could not grow
+        strides = objective.strides()
+
+        def in_strides(point: Reals) -> tuple[float, Reals]:
+            loss, gradient = objective(point * strides)
+            return loss + floor, gradient * strides
+
+        result = minimize(
+            in_strides,
+            guess / strides,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(low / strides, high / strides),
+            options={"maxiter": self.max_iter, "ftol": 1e-5},
+        )
+        self.n_iter_ = result.nit
+        return objective, result.x * strides
 
     def _space(self, centred: Reals, deviations: Reals, scales: Reals) -> tuple[Space, Reals]:
         """What the objective needs to know of X, and the map from X to the subspace."""
