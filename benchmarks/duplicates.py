@@ -1,6 +1,6 @@
 """What `duplicates` finds among the Debian tracks and copies of them.
 
-`python -m benchmarks.duplicates` takes about 15 CPU-minutes the first time, 5 after that.
+`python -m benchmarks.duplicates` takes about 9 CPU-minutes the first time, 3 after that.
 """
 
 import os

@@ -2,7 +2,6 @@
 
 import filecmp
 from collections.abc import Sequence
-from functools import cache, lru_cache
 
 import numpy as np
 
@@ -14,13 +13,13 @@ from tunekin.library.records import Track
 
 
 class _Listener:
-    """Decodes tracks as they are needed, and keeps the last few."""
+    """Decodes tracks as they are needed, and keeps the last two."""
 
     def __init__(self, tracks: Sequence[Track]) -> None:
         self.unread: dict[int, str] = {}
         self._tracks = tracks
-        self._sound = lru_cache(3)(self._decode)
-        self._digest = cache(self._hash)
+        self._sounds: dict[int, Sound] = {}
+        self._digests: dict[int, str] = {}
         self._reading = 0
 
     def relate(self, reference: int, track: int) -> Heard | None:
@@ -43,6 +42,7 @@ class _Listener:
         # `Track.audio` hashes only samples of the audio, so it proves nothing.
         if first.audio == second.audio and self._digest(reference) == self._digest(track):
             return Heard("identical")
+        self._sounds = {i: sound for i, sound in self._sounds.items() if i in (reference, track)}
         x, y = self._sound(reference), self._sound(track)
         close = x.samples.shape == y.samples.shape and np.allclose(x.samples, y.samples, atol=1e-4)
         if close and self._digest(reference) == self._digest(track):
@@ -53,14 +53,18 @@ class _Listener:
         self._reading = index
         return AudioFile(self._tracks[index].path)
 
-    def _decode(self, index: int) -> Sound:
-        with self._open(index) as audio:
-            chunks = audio.stream(self._tracks[index].span, RATE)
-            return Sound(np.concatenate([np.empty(0, np.float32), *chunks]))
+    def _sound(self, index: int) -> Sound:
+        if index not in self._sounds:
+            with self._open(index) as audio:
+                chunks = audio.stream(self._tracks[index].span, RATE)
+                self._sounds[index] = Sound(np.concatenate([np.empty(0, np.float32), *chunks]))
+        return self._sounds[index]
 
-    def _hash(self, index: int) -> str:
-        with self._open(index) as audio:
-            return audio.digest(self._tracks[index].span)
+    def _digest(self, index: int) -> str:
+        if index not in self._digests:
+            with self._open(index) as audio:
+                self._digests[index] = audio.digest(self._tracks[index].span)
+        return self._digests[index]
 
 
 def relate(cluster: Cluster) -> Verdict:
