@@ -13,6 +13,12 @@ def snapshot_of(vectors, present):
     return snapshot
 
 
+@pytest.fixture(autouse=True)
+def _many_stretches(monkeypatch):
+    monkeypatch.setattr(index, "FIRST_ROWS", 8)
+    monkeypatch.setattr(index, "MOST_ROWS", 500)
+
+
 SHAPES = {
     "round": lambda rng, x: x,
     "far from the origin": lambda rng, x: x + 100,
@@ -38,9 +44,16 @@ def test_nearest_is_exact(shape, rows, width):
         np.testing.assert_allclose(distances, np.sort(true[present])[:10], rtol=1e-5)
 
 
-def test_the_codes_rule_out_most_rows():
+def test_the_codes_rule_out_most_rows(monkeypatch):
+    def counting(query, vectors):
+        measured.append(len(vectors))
+        return squares(query, vectors)
+
+    squares, measured = index._squares, []
+    monkeypatch.setattr(index, "_squares", counting)
     vectors = np.random.default_rng(0).normal(size=(5000, 64)).astype(np.float32)
-    assert len(index._shortlist(snapshot_of(vectors, np.arange(5000)), vectors[0], 10)) < 250
+    index.nearest(snapshot_of(vectors, np.arange(5000)), vectors[0], 10)
+    assert sum(measured) < 500
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

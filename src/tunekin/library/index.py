@@ -13,16 +13,20 @@ from numpy.typing import NDArray
 from tunekin.library.records import Floats, Ids
 from tunekin.library.snapshot import Snapshot
 
-FEW_ROWS = 2048
-"""Up to here, measuring every row is quicker than ruling some out."""
+Rows = dict[str, NDArray[Any]]
+FIRST_ROWS = 2048
+"""These are all measured, which is quicker than ruling some out."""
+MOST_ROWS = 1 << 16
+"""The results for a stretch of this many stay in the processor's cache."""
 
 
-def rows(vectors: Floats) -> dict[str, NDArray[Any]]:
+def rows(vectors: Floats) -> Rows:
     """What is stored of these vectors, by matrix."""
     steps = np.maximum(np.abs(vectors).max(axis=1, keepdims=True) / 127, np.float32(1e-30))
     codes = np.rint(vectors / steps)
-    errors = np.linalg.norm(vectors - codes * steps, axis=1)
-    sizes = np.column_stack([np.einsum("ij,ij->i", vectors, vectors), steps, errors])
+    rounded = codes * steps
+    errors = np.linalg.norm(vectors - rounded, axis=1)
+    sizes = np.column_stack([np.einsum("ij,ij->i", rounded, rounded), steps, errors])
     return {"vectors": vectors, "codes": codes.astype(np.int8), "sizes": sizes}
 
 
@@ -36,16 +40,20 @@ def smallest(values: NDArray[Any], count: int) -> Ids:
 def nearest(snapshot: Snapshot, query: Floats, count: int) -> tuple[Ids, Floats]:
     """The ids of the `count` present tracks nearest to a vector, and their distances."""
     vectors, query = snapshot["vectors"], np.ascontiguousarray(query, np.float32)
-    if len(vectors) > max(FEW_ROWS, 4 * count + len(snapshot.absent)):
-        ids = _shortlist(snapshot, query, count)
-        if len(ids) < len(vectors) / 4:
-            squares = _squares(query, vectors[ids])
+    squares = _squares(query, vectors[:FIRST_ROWS])
+    squares[snapshot.absent[: snapshot.absent.searchsorted(FIRST_ROWS)]] = np.inf
+    ids = smallest(squares, count)
+    squares, start = squares[ids], FIRST_ROWS
+    rounded = rows(query[None]) if start < snapshot.rows else {}
+    while start < snapshot.rows and count > 0:
+        # The stretches grow as the nearest so far come nearer and rule out more.
+        stretch = slice(start, start := start + min(3 * start, MOST_ROWS))
+        radius = float(squares[-1]) ** 0.5 if len(ids) == count else np.inf
+        if len(more := _within(snapshot, stretch, rounded, radius)):
+            squares = np.concatenate([squares, _squares(query, vectors[more])])
             best = smallest(squares, count)
-            return ids[best], np.sqrt(squares[best])
-    squares = _squares(query, vectors)
-    squares[snapshot.absent] = np.inf
-    best = smallest(squares, count)
-    return best, np.sqrt(squares[best])
+            ids, squares = np.concatenate([ids, more])[best], squares[best]
+    return ids, np.sqrt(squares)
 
 
 def _squares(query: Floats, vectors: Floats) -> Floats:
@@ -54,18 +62,19 @@ def _squares(query: Floats, vectors: Floats) -> Floats:
     return squares
 
 
-def _shortlist(snapshot: Snapshot, query: Floats, count: int) -> Ids:
-    """Present tracks, ascending, among which the `count` nearest are sure to be."""
-    rounded = rows(query[None])
-    square, step, error = rounded["sizes"][0].tolist()
-    sizes = snapshot.sizes
-    # |x - q|^2 = |x|^2 - 2 x.q + |q|^2, whose last term is the same for all rows.
-    rough = np.empty(snapshot.rows, np.float32)
-    simsimd.dot(rounded["codes"][0], snapshot["codes"], out=rough)
-    rough *= sizes.steps
+def _within(snapshot: Snapshot, stretch: slice, query: Rows, radius: float) -> Ids:
+    """The present tracks of a stretch of rows that may be nearer to the query than `radius`."""
+    square, step, error = query["sizes"][0].tolist()
+    sizes, codes = snapshot.sizes, snapshot["codes"][stretch]
+    # Between the rounded vectors, |x - q|^2 = |x|^2 - 2 x.q + |q|^2. The last term joins the limit.
+    rough = np.empty(len(codes), np.float32)
+    simsimd.dot(query["codes"][0], codes, out=rough)
+    rough *= sizes.steps[stretch]
     rough *= -2 * step
-    rough += sizes.squares
-    # By Cauchy-Schwarz, rounding x and q moves x.q by at most |dq| (|x| + |dx|) + |q| |dx|.
-    slack = 2 * (error * (sizes.longest + sizes.error) + square**0.5 * sizes.error)
-    slack += 1e-5 * (square + sizes.longest**2)  # float32's own rounding
-    return np.flatnonzero(rough <= np.partition(rough, count)[count] + 2 * slack)
+    rough += sizes.squares[stretch]
+    # By the triangle inequality, rounding moves a distance by at most the two vectors' errors.
+    reach = radius + error
+    shift = 1e-5 * (square + sizes.largest_square) - square  # with room for float32's own rounding
+    near = np.flatnonzero(rough < (reach + sizes.largest_error) ** 2 + shift)
+    near = near[rough[near] < (reach + sizes.errors[stretch][near]) ** 2 + shift]
+    return near + int(stretch.start)

@@ -55,12 +55,13 @@ class Sizes(NamedTuple):
     """What the search for neighbours needs to know of the vectors, beside their codes."""
 
     squares: Floats
-    """Each row's squared length; infinite where no present track has the row."""
+    """Each rounded vector's squared length; infinite where no present track has the row."""
     steps: Floats
     """What a unit of each row's code is worth."""
-    longest: float
-    error: float
-    """The furthest that a code lies from its vector."""
+    errors: Floats
+    """How far rounding moved each vector."""
+    largest_square: float
+    largest_error: float
 
 
 class Snapshot:
@@ -103,7 +104,7 @@ class Snapshot:
         sizes[:, self.absent] = 0
         square, _, error = sizes.max(axis=1).tolist()
         sizes[0, self.absent] = np.inf
-        return Sizes(sizes[0], sizes[1], square**0.5, error)
+        return Sizes(sizes[0], sizes[1], sizes[2], square, error)
 
     @cached_property
     def tag_columns(self) -> dict[str, int]:
