@@ -79,7 +79,6 @@ def test_the_map_plays_zooms_and_makes_a_playlist_of_a_region(page, visit, heard
     expect(page.locator(".now-playing strong")).to_have_text(rock.title)
 
     surface.press("0")
-    page.wait_for_timeout(100)
     surface.press("s")
     expect(page.locator(".selection")).to_contain_text("24 tracks")
     box = surface.bounding_box()
@@ -103,7 +102,6 @@ def test_the_map_plays_zooms_and_makes_a_playlist_of_a_region(page, visit, heard
     expect(page.locator(".ramp")).to_contain_text(tag)
     surface.hover()
     page.mouse.wheel(0, -300)
-    page.wait_for_timeout(200)
     surface.press("s")
     expect(page.locator(".selection")).not_to_contain_text("24 tracks")
 

@@ -95,6 +95,7 @@ export class Plot {
 
   /** The indices of the points inside a polygon of [x, y] on the screen. */
   inside(polygon) {
+    if (this.#frame) this.draw(); // A key may have moved the map since the last frame.
     // Filling the polygon once is far quicker than testing each point against each edge.
     const width = Math.ceil(this.width), height = Math.ceil(this.height);
     const mask = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
