@@ -196,7 +196,7 @@ def _rarity(Y: Floats) -> NDArray[np.float64]:
 def _deviations(Y: Floats) -> Floats:
     """Labels less their tag's mean; 0 where unknown."""
     means = np.nansum(Y, axis=0) / np.maximum(np.isfinite(Y).sum(axis=0), 1)
-    return np.nan_to_num(Y - means).astype(np.float32)
+    return np.asarray(np.nan_to_num(Y - means), np.float32)
 
 
 def _kinship(Y: Floats) -> Floats:

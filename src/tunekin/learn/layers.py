@@ -30,9 +30,10 @@ class Layer:
         return cls(weights, np.zeros(units, np.float32))
 
     def __call__(self, inputs: Floats) -> Floats:
-        units = inputs @ self.weights
+        units: Floats = inputs @ self.weights
         units += self.bias
-        return np.tanh(units, out=units)
+        np.tanh(units, out=units)
+        return units
 
 
 def squash(values: Floats, mean: Floats, scale: Floats) -> Floats:
@@ -48,7 +49,7 @@ def probabilities(units: Floats, layers: Sequence[Layer]) -> Floats:
     """The last layer's outputs, in [0, 1]."""
     for layer in layers:
         units = layer(units)
-    return (units + 1) / 2
+    return np.asarray((units + 1) / 2)
 
 
 class Masks:
@@ -58,7 +59,7 @@ class Masks:
     """
 
     def __init__(self, share: float, largest: int, rng: np.random.Generator) -> None:
-        self._pool = (rng.random(largest + 2**16) >= share) / np.float32(1 - share)
+        self._pool = ((rng.random(largest + 2**16) >= share) / (1 - share)).astype(np.float32)
         self._rng = rng
 
     def like(self, units: Floats) -> Floats:

@@ -69,5 +69,6 @@ def directions(units: Floats, gains: Floats) -> Floats:
 
 def kernel(points: Floats, landmarks: Floats) -> Floats:
     """exp(sharpness x cosine): on unit vectors, the Gaussian kernel up to a factor."""
-    products = points @ landmarks.T
-    return np.exp(products, out=products)
+    products: Floats = points @ landmarks.T
+    np.exp(products, out=products)
+    return products

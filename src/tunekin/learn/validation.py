@@ -125,7 +125,7 @@ def best_thresholds(Y: Floats, scores: Floats, presumed: Mask | None = None) -> 
             best = np.argmax(hits * (hits - 1) / shown)  # hits squared would favour a lucky first
         else:
             best = np.argmax(hits / (shown + hits[-1]))
-        lowest_in, highest_out = -levels[best], -levels[min(best + 1, len(levels) - 1)]
+        lowest_in, highest_out = -levels[best], -levels[min(int(best) + 1, len(levels) - 1)]
         middle = (lowest_in + highest_out) / 2
         thresholds[tag] = middle if middle > highest_out else lowest_in
     return thresholds

@@ -107,7 +107,7 @@ def _segments(library: Library, ids: Ids) -> list[Floats]:
 def weightings(widths: Mapping[str, int]) -> Floats:
     """`MIXES` as a weight for each column of `BLOCKS`, given each block's width."""
     shares = [[mix.get(name, 0) / widths[name] for name in BLOCKS] for mix in MIXES]
-    return np.repeat(np.float32(shares), [widths[name] for name in BLOCKS], axis=1)
+    return np.repeat(np.array(shares, np.float32), [widths[name] for name in BLOCKS], axis=1)
 
 
 def _name(model: str, blocks: Sequence[str]) -> str:

@@ -69,7 +69,7 @@ def train_tags(
     }
     library.adopt("tags", Model(best.tagger.scorer_.arrays(), meta), progress)
 
-    compared = {}
+    compared: dict[str, float] = {}
     for candidate in candidates:
         compared |= {candidate.name: candidate.auc} | candidate.others
     kept = [results[column] for column in outputs]
