@@ -78,6 +78,8 @@ def test_a_cluster_equals_a_local_scan_though_a_worker_is_killed(cluster, librar
         assert np.array_equal(remote.vectors(theirs), library.vectors(ours))
         assert remote.packed_segments(theirs) == library.packed_segments(ours)
 
+        assert dict(parallel_map(abs, [-1, -2], cluster=address)) == {-1: 1, -2: 2}
+
         with pytest.raises(TunekinError, match="stopped working"):
             remote.scan(whole=True, cluster=address, progress=lambda *_: scheduler.close())
         assert len(remote) == 24
