@@ -1,12 +1,13 @@
 """`TripletMetric` on the 2014 paper's data, beside metric-learn. Takes about 100 CPU-seconds."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sklearn.decomposition import PCA
 
 from benchmarks import report, run_metric_learn
-from benchmarks.datasets import DATA
+from benchmarks.datasets import DATA, cached
 from tunekin.experiments.similarity import protocol
 from tunekin.experiments.similarity.data import Dataset, load
 from tunekin.learn import SVMMetric, TripletKFold, TripletMetric
@@ -17,7 +18,7 @@ SEEDS = range(5)
 PEERS = {
     "SCML": [
         (None, {"random_state": 0}),
-        *((size, {"random_state": 0, "beta": beta}) for size in (8, 24) for beta in (1e-5, 1e-2)),
+        *((size, {"random_state": 0, "beta": beta}) for size in (8, 24) for beta in (1e-5, 1e-3)),
     ],
     "LSML": [
         (size, {"prior": prior})
@@ -43,7 +44,9 @@ def ours(data: Dataset, seed: int, **options) -> np.ndarray:
 
 def peer(name: str, size: int | None, options: dict, data: Dataset) -> np.ndarray:
     X = PCA(size, svd_solver="full").fit_transform(data.features) if size else data.features
-    fits = run_metric_learn.fit(name, options, X, [data.triplets[rows] for rows, _ in data.folds])
+    train_sets = [data.triplets[rows] for rows, _ in data.folds]
+    key = "-".join(map(str, (name, size, *options.values())))
+    fits = cached(key, partial(run_metric_learn.fit, name, options, X, train_sets))
     right = np.zeros(len(data.triplets), bool)
     for (vectors, _), (_, test) in zip(fits, data.folds, strict=True):
         right[test] = agrees(vectors, data.triplets[test])

@@ -72,7 +72,7 @@ def fits_in_memory(n_triplets: int, width: int) -> bool:
 
 
 def chunks(n_triplets: int, width: int) -> Iterator[slice]:
-    size = max(_CHUNK // width, 1)
+    size = _CHUNK // (width + 1) + 1
     return (slice(start, start + size) for start in range(0, n_triplets, size))
 
 

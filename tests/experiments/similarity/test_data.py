@@ -47,7 +47,7 @@ def test_the_authors_file_is_read_in_rows_of_its_features(mat):
 def test_the_download_gives_netted_votes_and_tags(download):
     data = load(download)
     assert "no audio" in data.description
-    assert data.features[:, 0].tolist() == [1, 0, 1, 0, 1, 0, 1, 0]
+    assert data.features[:, 1].tolist() == [1, 0, 1, 0, 1, 0, 1, 0]
     assert data.features.shape == (8, 2)
     weights = dict(zip(map(tuple, data.triplets.tolist()), data.weights, strict=True))
     assert (len(weights), weights[1, 0, 2], weights[1, 0, 3]) == (2 * 56, 4, 3)

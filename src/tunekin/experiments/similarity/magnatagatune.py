@@ -29,12 +29,12 @@ def comparisons(folder: Path) -> tuple[Indices, Reals, dict[int, str]]:
 
 
 def tags(folder: Path, clips: Sequence[int]) -> Reals:
-    """(clips, tags) of 0 or 1, for the tags that any of them has. An unlisted clip has none."""
+    """(clips, tags) of 0 or 1, for the tags that any has, by name. An unlisted clip has none."""
     found: dict[int, list[int]] = {}
     wanted = set(clips)
     for row in iter_table(folder / ANNOTATIONS, ["clip_id"], ["mp3_path"]):
         if (clip := _whole(row, "clip_id")) in wanted:
-            names = (name for name in row.cells if name not in ("clip_id", "mp3_path"))
+            names = sorted(row.cells.keys() - {"clip_id", "mp3_path"})
             found[clip] = [_whole(row, name) for name in names]
     if not any(map(any, found.values())):
         raise TunekinError(f"{folder / ANNOTATIONS} tags no compared clip; download it again.")
