@@ -65,7 +65,8 @@ def test_constant_few_or_single_features_give_finite_vectors(features):
     assert np.isfinite(TripletMetric().fit(features, [[0, 1, 2]]).transform(features)).all()
 
 
-def test_many_triplets_need_no_triplets_by_features_matrix():
+def test_many_triplets_need_no_triplets_by_features_matrix(monkeypatch):
+    monkeypatch.setattr(triplets, "_KEPT", 2**18)
     wide = np.random.default_rng(0).random((200, 400), np.float32)
     rows = judged(wide[:, :2], 40_000, 0)
     tracemalloc.start()

@@ -30,7 +30,7 @@ def reproduce(
     ] = 20,
     grid: Annotated[
         bool,
-        typer.Option("--grid", help="Also search Table 1's 300 settings. Takes 35 core-minutes."),
+        typer.Option("--grid", help="Also search Table 1's 300 settings. Takes 40 core-minutes."),
     ] = False,
     grid_runs: Annotated[
         int, typer.Option(min=1, metavar="N", help="With --grid: runs of each setting.")

@@ -60,7 +60,7 @@ class Objective:
     def strides(self) -> Reals:
         """About how far each parameter can move for one change in the loss. The search's units."""
         n_features, spread = len(self.space.start), 1 / np.sqrt(len(self.triplets) + 1)
-        counts = 2, n_features, n_features, np.prod(self._shape)
+        counts = 2, n_features, n_features, int(np.prod(self._shape))
         return np.repeat(
             [min(10 * spread, 1), min(140 * spread, 1), 5, min(10 * spread, 1)], counts
         )
