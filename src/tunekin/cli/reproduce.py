@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tunekin.cli.options import JobsOption, JsonOption
+from tunekin.cli.options import ClusterOption, JobsOption, JsonOption
 from tunekin.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ def reproduce(
         int, typer.Option(min=1, metavar="N", help="With --grid: runs of each setting.")
     ] = 20,
     jobs: JobsOption = None,
+    cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Reproduce the tables and figures of Tran et al. (2014).
@@ -56,6 +57,7 @@ def reproduce(
             runs=runs,
             grid_runs=grid_runs if grid else 0,
             jobs=jobs,
+            cluster=cluster,
             progress=progress,
         )
     if as_json:

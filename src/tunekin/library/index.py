@@ -77,4 +77,5 @@ def _within(snapshot: Snapshot, stretch: slice, query: Rows, radius: float) -> I
     shift = 1e-5 * (square + sizes.largest_square) - square  # with room for float32's own rounding
     near: Ids = np.flatnonzero(rough < (reach + sizes.largest_error) ** 2 + shift)
     near = near[rough[near] < (reach + sizes.errors[stretch][near]) ** 2 + shift]
-    return near + int(stretch.start)
+    near += stretch.start
+    return near

@@ -5,11 +5,11 @@ import hashlib
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from tunekin.experiments.similarity.data import Dataset
 from tunekin.experiments.similarity.protocol import Outcome, as_published
@@ -17,6 +17,7 @@ from tunekin.learn.rbm import RBM, Setting
 from tunekin.learn.weighted import GradientMetric, SVMMetric
 from tunekin.library.files import replacing
 from tunekin.library.records import Progress, quiet
+from tunekin.library.workers import parallel_map
 
 
 class Trial(NamedTuple):
@@ -51,6 +52,7 @@ def run_trials(
     folder: Path,
     *,
     jobs: int | None = None,
+    cluster: str | None = None,
     progress: Progress = quiet,
 ) -> dict[Trial, Outcome]:
     """Each trial's outcome. Those found in `folder` are read, and the others run and kept there."""
@@ -66,9 +68,9 @@ def run_trials(
         if not file.exists():
             families[trial.run, trial.setting._replace(late_learning_rate=0)].append(trial)
 
-    parallel = Parallel(n_jobs=jobs or -1, return_as="generator_unordered")
-    results = parallel(delayed(_run_family)(family, data) for family in families.values())
-    for done, outcomes in enumerate(results, start=1):
+    run = partial(_run_family, data=data)
+    results = parallel_map(run, families.values(), jobs=jobs, cluster=cluster)
+    for done, (_, outcomes) in enumerate(results, start=1):
         for trial, outcome in outcomes.items():
             with replacing(files[trial]) as draft, draft.open("wb") as archive:
                 np.savez(archive, *outcome)

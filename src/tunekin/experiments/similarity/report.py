@@ -65,6 +65,7 @@ def reproduce(
     runs: int = 20,
     grid_runs: int = 0,
     jobs: int | None = None,
+    cluster: str | None = None,
     progress: Progress = quiet,
 ) -> Report:
     """Run what `folder` does not hold yet. `grid_runs` is the runs of each setting of Table 1."""
@@ -76,7 +77,7 @@ def reproduce(
     ]
     grid = grid_trials(grid_runs)
     trials = [*(trial for curve in curves for trial in curve), *grid]
-    outcomes = run_trials(trials, data, folder, jobs=jobs, progress=progress)
+    outcomes = run_trials(trials, data, folder, jobs=jobs, cluster=cluster, progress=progress)
     points = [_pick(curve, outcomes, data) for curve in curves]
     searches = [[trial for trial in grid if trial.learner == learner] for learner in LEARNERS]
     picks = [_pick(search, outcomes, data) for search in searches if search]
