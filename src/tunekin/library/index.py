@@ -75,7 +75,7 @@ def _within(snapshot: Snapshot, stretch: slice, query: Rows, radius: float) -> I
     # By the triangle inequality, rounding moves a distance by at most the two vectors' errors.
     reach = radius + error
     shift = 1e-5 * (square + sizes.largest_square) - square  # with room for float32's own rounding
-    near: Ids = np.flatnonzero(rough < (reach + sizes.largest_error) ** 2 + shift)
-    near = near[rough[near] < (reach + sizes.errors[stretch][near]) ** 2 + shift]
-    near += stretch.start
-    return near
+    near = np.flatnonzero(rough < (reach + sizes.largest_error) ** 2 + shift)
+    kept: Ids = near[rough[near] < (reach + sizes.errors[stretch][near]) ** 2 + shift]
+    kept += stretch.start
+    return kept
