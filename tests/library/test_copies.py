@@ -25,10 +25,23 @@ def test_a_title_lets_copies_differ_more_but_not_in_length():
     near, noise = np.random.default_rng(0).standard_normal((2, 466), np.float32)
     others = [
         (replace(TRACK, path=Path("a.mp3")), near + 0.05 * noise),
-        (replace(TRACK, path=Path("b.mp3")), near + 0.4 * noise),
-        (replace(TRACK, title="SONG!", duration=203), near - 0.4 * noise),
+        (replace(TRACK, path=Path("b.mp3")), near + 0.25 * noise),
+        (replace(TRACK, title="SONG!", duration=203), near - 0.25 * noise),
         (replace(TRACK, duration=230), near),
         (TRACK, -near),
     ]
     tracks, rows = zip((TRACK, near), *others, strict=True)
     assert copies.firsts(tracks, np.stack(rows)) == [0, 0, 2, 0, 4, 5]
+
+
+def test_another_rendering_of_a_piece_is_not_a_copy():
+    near, noise = np.random.default_rng(0).standard_normal((2, 466), np.float32)
+    rows = np.stack([near, near + 0.25 * noise])
+    assert 0.2 < np.linalg.norm(np.subtract(*copies.fingerprints(rows))) < 0.3
+    song = replace(TRACK, artist="Ann", title="Song")
+    for other, first in [
+        (replace(song, title="Reprise", duration=196), 1),
+        (replace(song, artist="A Cover Band"), 1),
+        (replace(song, artist="", duration=196), 0),
+    ]:
+        assert copies.firsts([song, other], rows) == [0, first]

@@ -10,15 +10,18 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tunekin.features.catalog import N_LAGS, N_PITCHES
 from tunekin.library.names import fold
 from tunekin.library.records import Floats, Track
 
 BLOCK = "aggregate"
-FARTHEST = 0.75
-"""No two copies' fingerprints are farther apart; distinct tracks' are about 1.3 apart."""
+NEAR = 0.17
+"""Fingerprints this near pass for copies. Distinct tracks' are about 1.3 apart, but two renderings
+of one piece can be as near as copies with an offset."""
+NEAR_NAMESAKES = 0.45
+"""The same for tracks of one title. An offset moves the segments that were sampled, and so the
+fingerprint."""
 
 _LAGS = slice(2 * N_PITCHES + 4, 2 * N_PITCHES + N_LAGS)  # The first lags say nothing of tempo.
 
@@ -53,12 +56,6 @@ def slack(seconds: Any) -> Any:
     return np.minimum(6.0, 0.15 * seconds)
 
 
-def reach(gaps: NDArray[Any]) -> NDArray[Any]:
-    """How near two fingerprints must be to pass for copies, when the tracks' lengths differ by
-    these seconds. An offset moves the segments that were sampled, and so the fingerprint."""
-    return np.asarray(np.minimum(0.17 + 0.15 * np.abs(gaps), 0.45))
-
-
 def title(track: Track) -> str:
     """The title, without a file name's track number."""
     return fold(track.title or re.sub(r"^\d{1,3}[ ._-]+(?=\D)", "", track.path.stem))
@@ -67,17 +64,19 @@ def title(track: Track) -> str:
 def firsts(tracks: Sequence[Track], aggregates: Floats) -> list[int]:
     """For each track, the index of the first one that seems to be the same recording.
 
-    This reads no audio, so it serves for keeping copies out of a result. `duplicates` listens.
+    This reads no audio, so in doubt it keeps two tracks apart. `duplicates` listens.
     """
     prints = fingerprints(aggregates)
     lengths = np.array([track.duration for track in tracks])
     titles = np.array([hash(title(track)) for track in tracks])
+    artists = np.array([fold(track.artist) for track in tracks], object)
     result = np.arange(len(tracks))
     for index, length in enumerate(lengths):
         if result[index] == index:
             near = np.flatnonzero((np.abs(lengths - length) <= slack(length)) & (result > index))
-            limits = np.where(
-                titles[near] == titles[index], FARTHEST, reach(lengths[near] - length)
-            )
+            named = titles[near] == titles[index]
+            if artists[index]:
+                named &= (artists[near] == artists[index]) | (artists[near] == "")
+            limits = np.where(named, NEAR_NAMESAKES, NEAR)
             result[near[2 - 2 * prints[near] @ prints[index] <= limits**2]] = index
     return list(map(int, result))

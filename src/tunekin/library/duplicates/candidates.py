@@ -9,6 +9,8 @@ from tunekin.library.duplicates.neighbours import near_pairs
 from tunekin.library.records import Floats, Ids, Track
 from tunekin.library.store import Store
 
+_FARTHEST = 0.75  # No two copies' fingerprints are farther apart.
+_DRIFT = 0.15  # of a fingerprint, for each second of offset
 _MOST = 10  # candidates for one track
 _IN_STEP = 0.2  # Copies score above 0.25, and 99% of distinct pairs below this.
 _FEWEST_SEGMENTS = 4  # Fewer say too little, and a track that short is soon decoded.
@@ -20,7 +22,7 @@ def candidates(store: Store) -> list[tuple[Track, Track]]:
     if len(ids) < 2:
         return []
     prints = [copies.fingerprints(store.blocks(copies.BLOCK, part)) for part in store.batches(ids)]
-    rows, distances = near_pairs(np.vstack(prints), copies.FARTHEST, _MOST)
+    rows, distances = near_pairs(np.vstack(prints), _FARTHEST, _MOST)
     order = np.argsort(distances, kind="stable")
     involved, places = np.unique(rows[order], return_inverse=True)
     pairs, distances = places.reshape(-1, 2), distances[order]
@@ -30,8 +32,10 @@ def candidates(store: Store) -> list[tuple[Track, Track]]:
     titles = [f"{copies.title(track)} " for track in tracks]
     # "Song (radio edit)" is a namesake of "Song".
     named = [titles[a].startswith(titles[b]) or titles[b].startswith(titles[a]) for a, b in pairs]
-    likely = (distances <= copies.reach(first - second)) | np.array(named, bool)
-    doubtful = ~likely & (np.abs(first - second) <= copies.slack(np.maximum(first, second)))
+    gaps = np.abs(first - second)
+    reach = np.minimum(copies.NEAR + _DRIFT * gaps, copies.NEAR_NAMESAKES)
+    likely = (distances <= reach) | np.array(named, bool)
+    doubtful = ~likely & (gaps <= copies.slack(np.maximum(first, second)))
     likely[doubtful] = list(_in_step(store, ids[involved][pairs[doubtful]]))
     return [(tracks[a], tracks[b]) for a, b in pairs[likely]]
 
