@@ -40,3 +40,17 @@ def test_an_ambiguous_name_is_not_guessed(matcher):
 
 def test_an_empty_library_matches_nothing():
     assert PathMatcher({}, Path()).find("a.mp3") is None
+
+
+def test_a_file_beside_the_table_is_not_taken_for_its_namesake(matcher, tmp_path):
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/02.mp3").touch()
+    assert matcher.find("02.mp3") is None
+
+
+def test_a_link_beside_the_table_leads_to_its_track(matcher, tmp_path):
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "music").mkdir()
+    (tmp_path / "music/single.mp3").touch()
+    (tmp_path / "lists/best.mp3").symlink_to(tmp_path / "music/single.mp3")
+    assert matcher.find("best.mp3") == "single.mp3"

@@ -57,6 +57,9 @@ class PathMatcher(Generic[T]):
         for path in (text, local):
             if path in self._tracks:
                 return [self._tracks[path]]
+        # A file that is there is the one meant, so its folders count as written too.
+        if os.path.isfile(local):  # noqa: PTH113  Path's own raises on text too long for a name.
+            text = os.path.realpath(local)
         written = _parts(text)
         shared, best = 0, []
         while shared < len(written) and (group := self._ending(written[-shared - 1 :])):
