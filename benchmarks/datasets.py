@@ -21,10 +21,11 @@ def cached(name: str, compute: Callable):
     return pickle.loads(path.read_bytes())
 
 
-def rows(name: str) -> list[dict]:
+def rows(name: str, split: str = "") -> list[dict]:
     """The table of "4q" or "emotify", with `path` as a path that can be opened."""
     with (DATA / f"{name}.csv").open(encoding="utf-8") as table:
-        return [row | {"path": DATA / name / row["path"]} for row in csv.DictReader(table)]
+        chosen = [row for row in csv.DictReader(table) if split in ("", row["split"])]
+    return [row | {"path": DATA / name / row["path"]} for row in chosen]
 
 
 def analyses(name: str) -> list[Analysis]:

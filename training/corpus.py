@@ -1,6 +1,7 @@
 """The training audio: which files, which of them are held out, and their decoded samples."""
 
 import csv
+import os
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from tunekin.audio.file import read_samples
 
 DATA = Path("data")
 WORK = Path("scratch/training")
+TEACHERS_PYTHON = WORK / "teachers" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
 # Each source's share of the training patches. Songs with vocals are weighted up.
 SHARES = {"4q": 0.58, "emotify": 0.2, "songs": 0.07, "nhs": 0.02, "instrumental": 0.13}

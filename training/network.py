@@ -69,14 +69,10 @@ class Starter(nn.Module):
             found += [best] if stride == 2 else [best[..., ::2], best[..., 1::2]]
         return self.match_norm(torch.cat(found, 1))
 
-    def _head(self, window: torch.Tensor) -> torch.Tensor:
-        pooled = torch.cat([window.mean(2), window.max(2).values], 1)
-        return self.out(self.hidden(self.pooled_norm(pooled)))
-
     def forward(self, patches: torch.Tensor) -> Outputs:
         """`patches` is (batch, frames, bands), with an even number of frames.
 
-        Input longer than a patch is pooled in overlapping windows, whose outputs are averaged.
+        Input longer than a patch is pooled in overlapping windows: each adds `batch` rows.
         """
         patches = patches - 3
         matches, spectrum = self._matches(patches), self.spectrum(patches.transpose(1, 2))
@@ -86,8 +82,8 @@ class Starter(nn.Module):
             layers.append(layers[-1] + layer(layers[-1]))
         frames = torch.cat([matches, spectrum, *layers], 1)
         starts = range(0, int(frames.shape[2]) - _WINDOW + 1, _WINDOW_HOP)
-        out = sum(self._head(frames[..., start : start + _WINDOW]) for start in starts) / len(
-            starts
-        )
+        windows = [frames[..., start : start + _WINDOW] for start in starts]
+        pooled = torch.cat([torch.cat([w.mean(2), w.max(2).values], 1) for w in windows])
+        out = self.out(self.hidden(self.pooled_norm(pooled)))
         msd, mtt, signature, noise = out.split([TEACHER_SIZE, TEACHER_SIZE, SIGNATURE_SIZE, 1], 1)
         return Outputs(msd, mtt, signature, noise[:, 0], front)

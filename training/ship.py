@@ -52,15 +52,14 @@ class Shipped(nn.Module):
 
 
 @torch.no_grad()
-def heard_tracks(model: Shipped) -> list[spaces.Rows]:
+def heard_tracks(model: Shipped, stored: bool = False) -> list[spaces.Rows]:
     """Every training track's statistics and network outputs, a row a segment."""
     tracks = []
     for clip in clips():
-        rows = measured(clip)
-        outputs = model(torch.from_numpy(rows.pop("mel")).float())
-        tracks.append(
-            rows | {name: out.numpy() for name, out in zip(OUTPUTS, outputs, strict=True)}
-        )
+        rows = measured(clip, stored)
+        mel = torch.from_numpy(rows.pop("mel")).float()
+        outputs = [out.unflatten(0, (-1, len(mel))).mean(0).numpy() for out in model(mel)]
+        tracks.append(rows | dict(zip(OUTPUTS, outputs, strict=True)))
     return tracks
 
 
@@ -84,7 +83,7 @@ def ship(network: Starter) -> None:
     torch.onnx.export(
         model, example, files[0], input_names=["mel"], output_names=OUTPUTS, dynamo=False
     )
-    np.savez(files[1], **spaces.fit(tracks))
+    np.savez(files[1], **spaces.fit(tracks, heard_tracks(model, stored=True)))
     manifest = {
         "weights": hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8],
         "tags": {tag: vocabulary.GROUPS[tag] for tag in thresholds},

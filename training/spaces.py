@@ -1,5 +1,7 @@
 """Fits the within-track projection and the default space. Neither uses a label."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import eigh
 
@@ -8,66 +10,82 @@ from tunekin.features.catalog import BLOCKS
 
 Rows = dict[str, np.ndarray]
 
-# For each part of the default space: its weight in the squared distance, and how far it is
-# whitened (0 not at all, 1 fully). Chosen with `python -m training.tune`.
-PARTS = {
-    "embedding": (1.0, 0.0),
-    "signature": (0.2, 0.0),
-    "projection": (0.6, 0.0),
-    "texture": (0.3, 0.5),
+
+class Shape(NamedTuple):
+    """How one part of the default space is made from its block."""
+
+    weight: float  # its share of the squared distance
+    within: float  # how far the ways in which one track's segments differ are played down
+    storage: float  # likewise, the ways in which codecs and sample rates move a track
+    whitening: float  # from 0, which leaves the leading directions strongest, to 1
+
+
+# Chosen on the train split, with `python -m training.tune`.
+SHAPES = {
+    "embedding": Shape(1.0, 3, 10, 0),
+    "signature": Shape(0.3, 3, 10, 0.5),
+    "projection": Shape(0.3, 3, 10, 0),
+    "texture": Shape(0.2, 0, 10, 0),
 }
-SHRINKAGE = 0.1
+_SIZE = len(BLOCKS["projection"])
+_IN_MIXED_UNITS = ("projection", "texture")
 
 
-def _directions(covariance: np.ndarray, against: np.ndarray | None = None):
-    values, vectors = eigh(covariance, against)
-    return values[::-1].clip(0), vectors[:, ::-1]
+class Scatter(NamedTuple):
+    """One block's second moments, after dividing its columns by `scale`."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+    between: np.ndarray  # of the tracks' means
+    within: np.ndarray  # of segments about their track's mean
+    storage: np.ndarray  # of the moves that storing a track caused
 
 
-def within_track(tracks: list[np.ndarray], size: int, shrinkage: float = SHRINKAGE):
-    """The directions that differ most between tracks and least between one track's segments.
-
-    Linear discriminant analysis, with each track as a class. Returns (centre, matrix).
-    """
-    means = np.array([track.mean(axis=0) for track in tracks], np.float64)
-    residuals = np.concatenate([track - track.mean(axis=0) for track in tracks])
-    scale = residuals.std(axis=0) + 1e-6
-    within = (1 - shrinkage) * np.cov((residuals / scale).T) + shrinkage * np.eye(len(scale))
-    ratios, vectors = _directions(np.cov((means / scale).T), within)
-    # Unscaled, the first few directions would drown the rest.
-    return means.mean(axis=0), vectors[:, :size] / scale[:, None] / ratios[:size] ** 0.25
-
-
-def whitening(values: np.ndarray, power: float, standardise: bool):
-    scale = values.std(axis=0) + 1e-6 if standardise else np.ones(values.shape[1])
-    variances, vectors = _directions(np.cov((values / scale).T))
-    floor = 0.1 * variances.mean()
-    return values.mean(axis=0), vectors / scale[:, None] / (variances + floor) ** (power / 2)
-
-
-def track_blocks(tracks: list[Rows], maps: Rows) -> Rows:
-    """The blocks that the default space is made from, a row a track."""
-    means = {name: np.array([rows[name].mean(axis=0) for rows in tracks]) for name in tracks[0]}
-    source = projections.projection_input(means)
-    return means | {"projection": projections.apply("within_track", source, maps)}
-
-
-def fit(tracks: list[Rows], parts: dict[str, tuple[float, float]] = PARTS) -> Rows:
-    """The arrays of projections.npz, from each track's rows."""
-    maps = {}
-
-    def keep(name: str, fitted: tuple[np.ndarray, np.ndarray]) -> None:
-        maps[f"{name}.centre"], maps[f"{name}.matrix"] = (a.astype(np.float32) for a in fitted)
-
-    sources = [projections.projection_input(rows) for rows in tracks]
-    keep("within_track", within_track(sources, len(BLOCKS["projection"])))
-    blocks = track_blocks(tracks, maps)
-    for part, (_, power) in parts.items():
-        keep(part, whitening(blocks[part], power, standardise=part == "texture"))
-    weights = np.concatenate(
-        [np.full(len(BLOCKS[part]), parts[part][0] ** 0.5) for part in projections.DEFAULT_PARTS]
+def scatter(part: str, tracks: list[Rows], stored: list[Rows]) -> Scatter:
+    clean, moved = (
+        [projections.source(part, rows) for rows in group] for group in (tracks, stored)
     )
-    joined = projections.default_input(blocks, maps)
-    _, vectors = _directions(np.cov((joined * weights).T))
-    keep("default", (joined.mean(axis=0), weights[:, None] * vectors[:, : len(BLOCKS["default"])]))
-    return maps
+    means = np.array([rows.mean(axis=0) for rows in clean], np.float64)
+    centre, spread = means.mean(axis=0), means.std(axis=0) + 1e-6
+    if part not in _IN_MIXED_UNITS:
+        spread[:] = np.sqrt(np.mean(spread**2))
+    deviations = (
+        means - centre,
+        np.concatenate([rows - rows.mean(axis=0) for rows in clean]),
+        np.array([(b - a[: len(b)]).mean(axis=0) for a, b in zip(clean, moved, strict=True)]),
+    )
+    return Scatter(centre, spread, *((d / spread).T @ (d / spread) / len(d) for d in deviations))
+
+
+def reshaping(scatter: Scatter, shape: Shape) -> np.ndarray:
+    """The directions in which tracks differ most, against what should not count, as columns.
+
+    Linear discriminant analysis, with each track as a class.
+    """
+    ignored = np.eye(len(scatter.centre))
+    ignored += shape.within * scatter.within + shape.storage * scatter.storage
+    ratios, vectors = eigh(scatter.between, ignored)
+    ratios, vectors = ratios[::-1][:_SIZE], vectors[:, ::-1][:, :_SIZE]
+    spread = np.sqrt(ratios + 0.1 * ratios.mean())
+    return vectors / scatter.scale[:, None] / spread**shape.whitening
+
+
+def track_means(tracks: list[Rows]) -> Rows:
+    return {name: np.array([rows[name].mean(axis=0) for rows in tracks]) for name in tracks[0]}
+
+
+def fit(tracks: list[Rows], stored: list[Rows]) -> Rows:
+    """The arrays of projections.npz, from each track's rows and those of its stored copy."""
+    maps = {}
+    for part, shape in SHAPES.items():
+        moments = scatter(part, tracks, stored)
+        maps[f"{part}.centre"] = moments.centre
+        maps[f"{part}.matrix"] = reshaping(moments, shape)
+    joined = projections.default_input(track_means(tracks), maps)
+    weights = np.concatenate(
+        [np.full(maps[f"{p}.matrix"].shape[1], SHAPES[p].weight ** 0.5) for p in projections.PARTS]
+    )
+    axes = eigh(np.cov((joined * weights).T))[1][:, ::-1]
+    maps["default.centre"] = joined.mean(axis=0)
+    maps["default.matrix"] = weights[:, None] * axes[:, : len(BLOCKS["default"])]
+    return {name: array.astype(np.float32) for name, array in maps.items()}

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from training.teacher import Teacher
 
 # Tag -> the teachers' tags whose logits are averaged for it. Opinions (beautiful, sexy, catchy,
-# weird) are left out.
+# weird, experimental) are left out.
 CANDIDATES = {
     "genre": {
         "rock": "MSD:rock",
@@ -41,7 +41,6 @@ CANDIDATES = {
         "progressive rock": "MSD:Progressive rock",
         "oldies": "MSD:oldies",
         "easy listening": "MSD:easy listening",
-        "experimental": "MSD:experimental",
     },
     "mood": {
         "mellow": "MSD:Mellow,MSD:chill",
@@ -77,8 +76,9 @@ CANDIDATES = {
     "decade": {decade: f"MSD:{decade}" for decade in ("60s", "70s", "80s", "90s", "00s")},
 }
 GROUPS = {tag: group for group, tags in CANDIDATES.items() for tag in tags}
-_LOWEST_THRESHOLD = 0.1
-_LEAST_AGREEMENT = 0.8
+# Last.fm's listeners seldom tag a mood or a decade, so even clear cases get a small probability.
+_LOWEST_THRESHOLD = {"genre": 0.1, "instrument": 0.1, "voice": 0.1, "decade": 0.05, "mood": 0}
+_LEAST_AGREEMENT = 0.85
 _FEWEST_TRACKS = 5
 
 
@@ -105,7 +105,7 @@ def thresholds(track_logits: np.ndarray, agreement: np.ndarray) -> dict[str, flo
     for tag, logits, follows in zip(GROUPS, track_logits.T, agreement, strict=True):
         chances = np.sort(expit(logits))[::-1]
         f_scores = 2 * chances.cumsum() / (np.arange(1, len(chances) + 1) + chances.sum())
-        threshold = max(chances[f_scores.argmax()], _LOWEST_THRESHOLD)
+        threshold = max(chances[f_scores.argmax()], _LOWEST_THRESHOLD[GROUPS[tag]])
         shown = (chances >= threshold).sum()
         kept = follows >= _LEAST_AGREEMENT and shown >= _FEWEST_TRACKS
         verdict = "" if kept else ", dropped"

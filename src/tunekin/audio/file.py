@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import Any, Self
 
 import av
@@ -35,6 +35,11 @@ def _full_scale(samples: NDArray[Any], dtype: np.dtype[Any]) -> Floats:
     return floats * np.float32(2.0 ** (1 - 8 * dtype.itemsize)) - np.float32(dtype.kind == "u")
 
 
+def _undamaged(channels: NDArray[Any]) -> NDArray[Any]:
+    """Float samples, with NaN and impossible values silenced."""
+    return np.where(np.abs(channels) < _LOUDEST / len(channels), channels, 0)
+
+
 def _mono(channels: NDArray[Any]) -> Floats:
     with np.errstate(all="ignore"):
         total = channels[0].astype(np.float32)
@@ -43,7 +48,7 @@ def _mono(channels: NDArray[Any]) -> Floats:
             total += channel
         energy = total @ total
     if not energy < _LOUDEST**2 * len(total) and channels.dtype.kind == "f":
-        return _mono(np.where(np.abs(channels) < _LOUDEST / len(channels), channels, 0))
+        return _mono(_undamaged(channels))
     if energy < 0.01 * alone:  # channels in opposite phase cancel
         return _mono(channels[:1])
     total *= np.float32(1 / len(channels))
@@ -83,20 +88,26 @@ class AudioFile:
         if decoder.name == "flac" and any(checksum := (decoder.extradata or b"")[18:34]):
             digest.update(checksum)  # STREAMINFO's MD5 of all the audio; FLAC is slow to seek in
         else:
-            for probe in range(_IDENTITY_PROBES):
-                _, packets = self._packets.at(self.duration * (probe + 0.5) / _IDENTITY_PROBES)
-                for packet in islice(packets, 1):
-                    digest.update(packet)
+            places = (np.arange(_IDENTITY_PROBES) + 0.5) * self.duration / _IDENTITY_PROBES
+            probes = [bytes(next(self._packets.at(place)[1], b"")) for place in places.tolist()]
+            telling = len(set(probes)) > _IDENTITY_PROBES / 2  # else they fell on silence
+            for packet in probes if telling else self._packets.all():
+                digest.update(packet)
         return digest.hexdigest()[:32]
 
     def digest(self, span: Span | None = None) -> str:
         """A hash of every decoded sample: the same for a WAV file and the FLAC made from it."""
         digest = hashlib.sha256()
-        for rate, chunks in groupby(self._chunks(span), lambda chunk: chunk[1]):
+        for rate, chunks in groupby(self.chunks(span), lambda chunk: chunk[1]):
             digest.update(str(rate).encode())
             for channels, _ in chunks:
-                digest.update(_full_scale(channels, channels.dtype).T.tobytes())
+                digest.update(channels.T.tobytes())
         return digest.hexdigest()
+
+    def chunks(self, span: Span | None = None) -> Iterator[tuple[Floats, int]]:
+        """The samples as they are stored: (channels, samples) arrays, each with its rate."""
+        for channels, rate in self._chunks(span):
+            yield _undamaged(_full_scale(channels, channels.dtype)), rate
 
     def stream(self, span: Span | None = None, rate: int = SAMPLE_RATE) -> Iterator[Floats]:
         """Mono samples, in chunks of a few seconds."""

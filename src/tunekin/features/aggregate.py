@@ -1,7 +1,7 @@
 """The 466 values a segment of Bertin-Mahieux et al. (2008), section 2.1."""
 
 import numpy as np
-from scipy.fft import irfft, rfft
+from numpy.fft import irfft, rfft
 
 from tunekin.audio import Floats
 from tunekin.features.catalog import N_LAGS

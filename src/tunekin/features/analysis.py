@@ -82,12 +82,12 @@ def summarise(segments: Iterable[Segment], duration: float) -> Analysis:
             rows["chroma"], rows["timbre"], rows["autocorrelation"], rows["power"]
         ),
         "texture": mean["texture"],
-        "projection": projections.apply("within_track", projections.projection_input(mean)),
+        "projection": projections.projection(mean),
         "embedding": mean["embedding"],
         "signature": mean["signature"],
         "tags": starter.tag_scores(mean["tag_logits"], mean["noise"]),
     }
-    blocks["default"] = projections.default_vector(blocks)
+    blocks["default"] = projections.default_vector(mean)
     by_segment = {name: rows[name] for name in ("aggregate", "texture", "embedding")}
     by_segment["tags"] = starter.tag_scores(rows["tag_logits"], rows["noise"])
     return Analysis(duration, starts, by_segment, blocks)

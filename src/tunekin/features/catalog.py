@@ -1,6 +1,7 @@
 """The feature blocks' names and columns, and the starter network's tags. Imports no decoder."""
 
 import json
+from collections.abc import Iterable
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -28,19 +29,21 @@ _CODE_VERSION = 1  # raise it with any change that moves a feature's value
 VERSION = f"{_CODE_VERSION}-{_MANIFEST['weights']}"
 
 
-def _family(aspect: str, *parts: object) -> dict[str, str]:
+def _family(aspect: str, *parts: Iterable[object]) -> dict[str, str]:
     """Column name -> aspect, for each combination of `parts`. The last part varies fastest."""
     names = [""]
     for part in parts:
-        words = [part] if isinstance(part, str) else list(part)  # type: ignore[call-overload]
+        words = [part] if isinstance(part, str) else list(part)
         names = [f"{name}_{word}" for name in names for word in words]
     return {name[1:]: aspect for name in names}
 
 
 _MOMENTS = ("mean", "std")
 _BANDS = [f"band{band}" for band in range(N_BANDS)]
+_PITCHES = [f"{NOTES[pitch % 12]}{1 + pitch // 12}" for pitch in range(N_PITCHES)]
+_RATES = [f"{low}-{high}Hz" for low, high in pairwise(MODULATION_EDGES)]
 _COLUMNS = {
-    "aggregate": _family("harmony", "cqt", _MOMENTS, [f"{NOTES[p % 12]}{1 + p // 12}" for p in range(N_PITCHES)])
+    "aggregate": _family("harmony", "cqt", _MOMENTS, _PITCHES)
     | _family("rhythm", "autocorrelation", range(1, N_LAGS + 1))
     | _family("timbre", ("mfcc", "dmfcc", "ddmfcc"), _MOMENTS, range(N_MFCC)),
     "descriptors": _family("harmony", "chroma", ("mean", "variance"), NOTES)
@@ -48,7 +51,7 @@ _COLUMNS = {
     | _family("rhythm", ("tempo", "tempo_confidence", "meter"))
     | _family("harmony", ("key", "key_confidence", "mode"))
     | _family("dynamics", "loudness"),
-    "texture": _family("rhythm", "modulation", _BANDS, [f"{a}-{b}Hz" for a, b in pairwise(MODULATION_EDGES)])
+    "texture": _family("rhythm", "modulation", _BANDS, _RATES)
     | _family("timbre", ("flatness", "crest", "peakiness", "flux"), _MOMENTS, _BANDS)
     | _family("harmony", "interval", (*_MOMENTS, "overall"), range(1, 7))
     | _family("harmony", "tonalness", [f"octave{octave}" for octave in range(1, 8)])

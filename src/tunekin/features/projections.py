@@ -1,4 +1,7 @@
-"""The two fixed maps that training/ fits: the within-track projection and the default space."""
+"""The fixed maps that training/ fits: the within-track projection and the default space.
+
+Each takes `means`: a track's measurements, averaged over its segments.
+"""
 
 from collections.abc import Mapping
 from functools import cache
@@ -8,13 +11,14 @@ import numpy as np
 from tunekin.audio import Floats
 from tunekin.features.catalog import N_LAGS, N_PITCHES, WEIGHTS
 
-DEFAULT_PARTS = ("embedding", "signature", "projection", "texture")
+Arrays = Mapping[str, Floats]
+PARTS = ("embedding", "signature", "projection", "texture")
 
 
 @cache
-def _shipped() -> dict[str, Floats]:
+def _shipped() -> Arrays:
     with np.load(WEIGHTS / "projections.npz") as arrays:
-        return {name: array.astype(np.float32) for name, array in arrays.items()}
+        return dict(arrays)
 
 
 def unit(vectors: Floats) -> Floats:
@@ -22,26 +26,27 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def projection_input(rows: Mapping[str, Floats]) -> Floats:
-    """What the projection is made from: everything but the autocorrelation, which is noisy."""
-    constant_q, _, mfcc = np.split(rows["aggregate"], [2 * N_PITCHES, 2 * N_PITCHES + N_LAGS], -1)
-    return np.concatenate([rows["texture"], constant_q, mfcc, rows["covariance"]], axis=-1)
+def source(part: str, means: Arrays) -> Floats:
+    """What a part is made from. The projection leaves out the autocorrelation, which is noisy."""
+    if part != "projection":
+        return means[part]
+    constant_q, _, mfcc = np.split(means["aggregate"], [2 * N_PITCHES, 2 * N_PITCHES + N_LAGS], -1)
+    return np.concatenate([means["texture"], constant_q, mfcc, means["covariance"]], axis=-1)
 
 
-def apply(name: str, values: Floats, maps: Mapping[str, Floats] | None = None) -> Floats:
-    maps = maps or _shipped()
+def _mapped(name: str, values: Floats, maps: Arrays) -> Floats:
     return (values - maps[f"{name}.centre"]) @ maps[f"{name}.matrix"]
 
 
-def default_input(blocks: Mapping[str, Floats], maps: Mapping[str, Floats] | None = None) -> Floats:
+def projection(means: Arrays) -> Floats:
+    return _mapped("projection", source("projection", means), _shipped())
+
+
+def default_input(means: Arrays, maps: Arrays) -> Floats:
     """The parts side by side, each reshaped by its own map and scaled to unit length."""
-    return np.concatenate(
-        [unit(apply(part, blocks[part], maps)) for part in DEFAULT_PARTS], axis=-1
-    )
+    return np.concatenate([unit(_mapped(p, source(p, means), maps)) for p in PARTS], axis=-1)
 
 
-def default_vector(
-    blocks: Mapping[str, Floats], maps: Mapping[str, Floats] | None = None
-) -> Floats:
+def default_vector(means: Arrays) -> Floats:
     """A unit vector. The default distance is the Euclidean distance between two of them."""
-    return unit(apply("default", default_input(blocks, maps), maps))
+    return unit(_mapped("default", default_input(means, _shipped()), _shipped()))

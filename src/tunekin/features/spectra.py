@@ -4,9 +4,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.fft import rfft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy.fft import dct, rfft
 
 from tunekin.audio import SAMPLE_RATE, Floats
 from tunekin.features.catalog import N_MFCC, N_PITCHES
@@ -42,8 +42,8 @@ def _hann(size: int) -> Floats:
 
 def power_spectrogram(samples: Floats, size: int = FFT_SIZE, hop: int = HOP) -> Floats:
     """(..., samples) -> (..., frames, size / 2 + 1), with a Hann window and no padding."""
-    frames = sliding_window_view(samples, size, axis=-1)[..., ::hop, :] * _hann(size)
-    power: Floats = np.abs(rfft(frames))
+    frames = sliding_window_view(samples, size, axis=-1)[..., ::hop, :] * (size * _hann(size))
+    power: Floats = np.abs(rfft(frames, norm="forward"))  # unscaled, NumPy would work in float64
     return np.square(power, out=power)
 
 
@@ -80,7 +80,9 @@ def _pitch_filters() -> Floats:
 
 @cache
 def _mfcc_basis() -> Floats:
-    basis: Floats = dct(np.eye(N_MELS, dtype=np.float32), norm="ortho", axis=0)[:N_MFCC]
+    """The first rows of the orthonormal DCT-II."""
+    cosines = np.cos(np.outer(range(N_MFCC), np.arange(N_MELS) + 0.5) * np.pi / N_MELS)
+    basis: Floats = (cosines / np.linalg.norm(cosines, axis=1, keepdims=True)).astype(np.float32)
     return basis
 
 

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 import onnxruntime
-from scipy.special import expit
 
 from tunekin.audio import Floats
 from tunekin.features.catalog import WEIGHTS
@@ -21,13 +20,18 @@ def _session() -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
+def hear(mel: Floats) -> list[Floats]:
+    """One segment's (bands, frames) -> `OUTPUTS`, with a row for its first 3 s and its last."""
+    outputs: list[Floats] = _session().run(OUTPUTS, {"mel": mel.T[None, : mel.shape[1] // 2 * 2]})
+    return outputs
+
+
 def listen(spectra: Spectra) -> dict[str, Floats]:
     """Each of `OUTPUTS`, with a row a segment. `noise` is the chance that it is not music."""
-    even = spectra.mel.shape[2] // 2 * 2
-    runs = [_session().run(OUTPUTS, {"mel": mel.T[None, :even]}) for mel in spectra.mel]
-    return dict(zip(OUTPUTS, map(np.vstack, zip(*runs, strict=True)), strict=True))
+    by_output = zip(*map(hear, spectra.mel), strict=True)
+    return {name: np.mean(rows, axis=1) for name, rows in zip(OUTPUTS, by_output, strict=True)}
 
 
 def tag_scores(logits: Floats, noise: Floats) -> Floats:
-    scores: Floats = expit(logits) * (1 - noise)
+    scores: Floats = (1 + np.tanh(logits / 2)) / 2 * (1 - noise)  # the logistic function
     return scores

@@ -1,7 +1,7 @@
 """Statistics of how a segment's sound moves, in eight bands of twelve mel filters each."""
 
 import numpy as np
-from scipy.fft import rfft
+from numpy.fft import rfft
 
 from tunekin.audio import Floats
 from tunekin.features.catalog import MODULATION_EDGES, N_BANDS, PERCENTILES
