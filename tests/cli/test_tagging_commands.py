@@ -22,6 +22,15 @@ def test_train_tags_from_a_playlist_then_back(cli, music, tmp_path):
     assert cli("train", "tags", "--back").code == 0
 
 
+def test_reset_leaves_the_starter_tags_however_often_it_was_trained(cli, library):
+    starter = library.vocabulary()
+    for _ in range(2):
+        assert cli("train", "tags").code == 0
+    assert library.vocabulary() != starter
+    assert cli("train", "tags", "--reset").code == 0
+    assert library.vocabulary() == starter
+
+
 def test_too_few_examples_are_named(cli):
     cli("confirm", "warm-up", "Rock Study 1", "Rock Study 2")
     result = cli("train", "tags", "--no-file-tags")

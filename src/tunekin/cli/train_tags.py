@@ -46,7 +46,12 @@ def train_tags(
     back: Annotated[
         bool, typer.Option("--back", help="Train nothing, and go back to the tagger before.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seeds folds and weights.")] = 0,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Train nothing, and use the starter tags alone.")
+    ] = False,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds folds and weights.")
+    ] = 0,
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -59,12 +64,16 @@ def train_tags(
     """
     from tunekin.library.core import Library
 
-    if back and (labels or folders or playlist or drop):
-        raise typer.BadParameter("--back takes no labels; give them in a run of their own.")
+    if back + reset + bool(labels or folders or playlist or drop) > 1:
+        raise typer.BadParameter("--back and --reset train nothing; give each alone.")
     with Library(library) as store, progress_bar() as progress:
         if back:
             store.go_back("tags", progress)
             say("Went back to the tagger before.")
+            return
+        if reset:
+            store.adopt("tags", None, progress)
+            say("Now using the starter tags alone. Your labels are kept.")
             return
         if unmatched := store.add_labels(labels or (), folders or (), playlist or ()):
             say_some("These match no track, and were left out", unmatched)
