@@ -108,3 +108,30 @@ def test_features_are_the_same_in_every_format(run_cli, own, tmp_path):
     ]
     for row in rows:
         assert np.array_equal(np.array(row, np.float32), expected.blocks["aggregate"])
+
+
+def test_a_moved_file_is_named_where_it_is_before_the_next_scan(cli, own):
+    moved = (own / "rock.flac").rename(own / "moved.flac")
+    paths = [row["path"] for row in cli("playlist", moved, "--json").json]
+    assert (paths[0], len(paths)) == (str(moved), 4)
+
+
+def test_an_unscanned_folder_is_not_taken_for_words(cli, own, monkeypatch):
+    monkeypatch.chdir(own)
+    (own / "rock").mkdir()
+    result = cli("write-tags", "rock", "--apply", "--replace")
+    assert (result.code, "scan it first" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "words", ["serve ~My-Music", "import ~My-Music", "find x --library ~My-Music"]
+)
+def test_a_tilde_without_its_slash_gets_a_sentence(run_cli, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = run_cli(*words.split())
+    assert (result.code, result.err[:6]) == (1, "Error:")
+
+
+def test_export_to_a_file_says_what_it_needs(run_cli, tmp_path):
+    (tmp_path / "labels.csv").touch()
+    assert "name a folder" in run_cli("export", tmp_path / "labels.csv").err

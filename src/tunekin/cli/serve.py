@@ -45,10 +45,11 @@ def serve(
     Example: tunekin serve ~/Music
     """
     from tunekin.library.core import Library
+    from tunekin.library.files import expanded
     from tunekin.web.server import Server
 
     for folder in folders or ():
-        if not folder.expanduser().exists():
+        if not expanded(folder).exists():
             raise TunekinError(f"There is no folder {folder}; check the path.")
     with Library(library) as opened, suppress(KeyboardInterrupt):
         server = Server(opened, host, port, names or ())

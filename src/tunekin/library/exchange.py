@@ -15,7 +15,7 @@ import numpy as np
 
 from tunekin.errors import TunekinError
 from tunekin.library.core import Library
-from tunekin.library.files import replacing
+from tunekin.library.files import expanded, replacing
 from tunekin.library.matching import PathMatcher
 from tunekin.library.owner import Answer, Label, Triplet, Verdict
 from tunekin.library.records import Progress, quiet, tag_key
@@ -50,10 +50,12 @@ def export(
     library: Library, folder: StrPath, *, force: bool = False, progress: Progress = quiet
 ) -> dict[str, int]:
     """Writes the tables and the vectors, and returns the number of rows in each file."""
-    folder = Path(folder).expanduser()
+    folder = expanded(folder)
     for name in (*(f"{table}.csv" for table in _TABLES), *_COMPUTED):
         if (folder / name).exists() and not force:
             raise TunekinError(f"{folder / name} exists; name a new folder, or add --force.")
+    if folder.is_file():
+        raise TunekinError(f"{folder} is a file; name a folder to export to.")
     folder.mkdir(parents=True, exist_ok=True)
     known = library.db.execute("SELECT audio, path FROM tracks ORDER BY state DESC, id DESC")
     paths = {audio: os.fsdecode(path) for audio, path in known}
@@ -102,7 +104,7 @@ def _export_computed(library: Library, folder: Path, progress: Progress) -> int:
 def import_(library: Library, source: StrPath) -> Imported:
     """Adds the labels, answers and triplets of an exported folder, or of one of its tables, all
     or nothing. What the library already holds is not added again."""
-    source = Path(source).expanduser()
+    source = expanded(source)
     files = [source]
     if source.is_dir():
         files = [file for table in _TABLES if (file := source / f"{table}.csv").exists()]

@@ -10,11 +10,16 @@ from tunekin.errors import TunekinError
 _DRAFT = ".tunekin-{}.tmp"
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With "~" as the home folder. As in a shell, "~Music" is a plain name if it is no user's."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises on that.
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives a new name beside `path`. What is written there takes `path`'s place at the end,
     unless there was an error. A symbolic link stays one: its target is replaced."""
-    target = Path(os.path.realpath(path.expanduser()))
+    target = Path(os.path.realpath(expanded(path)))
     draft = target.with_name(_DRAFT.format(os.urandom(8).hex()))
     try:
         yield draft

@@ -4,12 +4,14 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from tunekin.audio import EXTENSIONS
 from tunekin.errors import TunekinError
+from tunekin.library.files import expanded
 from tunekin.library.records import Ids, Track
 from tunekin.library.schema import PRESENT
 from tunekin.library.store import Store, StrPath
@@ -38,7 +40,7 @@ def words_of(path: Path, artist: str, title: str) -> str:
 
 def locate(path: StrPath) -> Path:
     """The path as the library stores it: absolute, with links to folders resolved."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises on "~nobody".
+    path = expanded(path)
     if os.path.isdir(path):  # noqa: PTH112  Path's own raises on words too long for a name.
         return Path(os.path.realpath(path))
     return Path(os.path.realpath(path.parent), path.name)
@@ -54,7 +56,7 @@ def below(path: StrPath) -> tuple[str, tuple[bytes, ...]]:
 
 def spellings(path: StrPath) -> Iterator[str]:
     """The stored paths that a typed one may mean: either Unicode form, or a link's target."""
-    typed = os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    typed = os.path.abspath(expanded(path))  # noqa: PTH100
     yield typed
     places = [typed, str(locate(path)), os.path.realpath(typed)]
     places += [unicodedata.normalize("NFC", place) for place in places]
@@ -90,7 +92,7 @@ def search(store: Store, text: str, limit: int, *, whole_words: bool = False) ->
 def resolve(store: Store, query: StrPath) -> Track:
     """The one track that a path or some words mean. A file outside the library has id 0."""
     text = os.fspath(query)
-    path = os.path.expanduser(text)  # noqa: PTH111
+    path = expanded(text)
     if not text.strip():
         raise TunekinError("No track was named; give a path, or words from artist and title.")
     is_file = os.path.isfile(path)  # noqa: PTH113
@@ -116,24 +118,29 @@ def resolve(store: Store, query: StrPath) -> Track:
 
 
 def resolve_all(store: Store, query: StrPath) -> list[Track]:
-    tracks = at(store, query) if os.fspath(query) else []
-    if len(tracks) > 1 or (tracks and locate(query).is_dir()):
-        return tracks
+    if os.fspath(query):
+        tracks, is_folder = at(store, query), os.path.isdir(expanded(query))  # noqa: PTH112
+        if is_folder and not tracks:
+            raise TunekinError(f"No scanned track is in the folder {query}; scan it first.")
+        if is_folder or len(tracks) > 1:
+            return tracks
     return [resolve(store, query)]
 
 
-def _unchanged(store: Store, track: Track, path: str) -> bool:
+def _unchanged(store: Store, track: Track, path: Path) -> bool:
     stored = store.db.value("SELECT stamp FROM tracks WHERE id = ?", track.id)
-    return bool(stored == stamp(os.stat(path)))  # noqa: PTH116
+    return bool(stored == stamp(path.stat()))
 
 
 def _by_audio(store: Store, path: Path) -> Track:
-    """The stored track that this file is (retagged, or by another path), else an outside one."""
+    """The stored track that this file is (moved, retagged or linked to), else an outside one."""
     from tunekin.library.reading import describe
 
     outside = describe(path)
     for track in store.tracks(list(store.having([outside.audio]))):
-        if not track.path.exists() or track.path.samefile(path):
+        if not track.path.exists():
+            return replace(track, path=path)
+        if track.path.samefile(path):
             return track
     return outside
 

@@ -12,6 +12,7 @@ import numpy as np
 from tunekin.errors import TunekinError
 from tunekin.library import schema
 from tunekin.library.database import Database, writing
+from tunekin.library.files import expanded
 from tunekin.library.owner import Owner
 from tunekin.library.records import Floats, IdList, Ids, Kind, Model, Segments, Tag, Track
 from tunekin.library.schema import PRESENT
@@ -34,7 +35,7 @@ class Store:
     """
 
     def __init__(self, folder: StrPath | None = None) -> None:
-        self.folder = Path(folder or _default_folder()).expanduser().absolute()
+        self.folder = expanded(folder or _default_folder()).absolute()
         with writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
         self.owner = Owner(self.folder / "owner.db")
@@ -67,6 +68,11 @@ class Store:
 
     def setup(self) -> Setup:
         return Setup.loads(self.db.value("SELECT setup FROM state"))
+
+    def known_folders(self) -> dict[Path, bool]:
+        """Each folder that has been scanned, and whether its tracks are read whole."""
+        rows = self.db.execute("SELECT path, whole FROM folders ORDER BY path")
+        return {Path(os.fsdecode(path)): bool(whole) for path, whole in rows}
 
     def snapshot(self) -> Snapshot:
         revision, snapshot = self.revision, self._snapshot
