@@ -192,9 +192,9 @@ def test_new_features_drop_old_vectors_and_models_but_no_labels(library, own, mo
     with pytest.raises(TunekinError, match="another version"):
         library.similar(outside)
     report = library.scan(own / "rock.flac")
-    assert (report.analysed, report.retrain) == (1, ["similarity"])
-    assert (len(library), library.status().outdated) == (1, 3)
-    assert counts(library.scan()) == (3, 0, 1, 0, 0)
+    assert (report.analysed, report.retrain) == (4, ["similarity"])
+    assert (len(library), library.status().outdated) == (4, 0)
+    assert counts(library.scan()) == (0, 0, 4, 0, 0)
     assert library.model("similarity") is None
     assert library.tags(own / "rock.flac")["mine"] == 1
 

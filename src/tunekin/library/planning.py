@@ -23,15 +23,9 @@ class Plan:
     """The reason for each path that could not even be listed."""
 
 
-def known_folders(store: Store) -> dict[Path, bool]:
-    """Each folder that has been scanned, and whether its tracks are read whole."""
-    rows = store.db.execute("SELECT path, whole FROM folders ORDER BY path")
-    return {Path(os.fsdecode(path)): bool(whole) for path, whole in rows}
-
-
 def choose_folders(store: Store, given: Iterable[StrPath], whole: bool) -> dict[Path, bool]:
     """The folders to scan, which are remembered. Naming one undoes `forget` within it."""
-    known, chosen = known_folders(store), {}
+    known, chosen = store.known_folders(), {}
     for folder in given:
         path = names.locate(folder)
         if not os.fspath(folder) or not (path in known or path.exists()):
@@ -52,7 +46,7 @@ def plan(store: Store, folders: dict[Path, bool], progress: Progress) -> Plan:
     """Also marks the tracks whose files are gone, and those whose files are back."""
     result = Plan()
     forgotten = {os.fsdecode(path) for (path,) in store.db.execute("SELECT path FROM forgotten")}
-    walker = Walker(list(known_folders(store)), forgotten, result.barred.__setitem__)
+    walker = Walker(list(store.known_folders()), forgotten, result.barred.__setitem__)
     stored: dict[bytes, tuple[bytes, int, int, bool]] = {}
     skipped: dict[bytes, int | None] = {}
     for folder in folders:

@@ -54,7 +54,10 @@ def scan(
     began = time.monotonic()
     with ledger.scan_lock(store):
         folders = planning.choose_folders(store, given, whole)
+        matrices = store.setup().matrices
         retrain = models.prepare(store)
+        if store.setup().matrices != matrices:  # Every analysis was dropped, in every folder.
+            folders = store.known_folders() | folders
         plan = planning.plan(store, folders, progress)
         counts: Counter[str] = Counter()
         if plan.todo:
@@ -157,7 +160,7 @@ def _tidy(store: Store) -> None:
     """Drops the audio that no path holds any more, and the folders that were moved away."""
     with store.db.transaction() as db:
         db.execute(f"DELETE FROM tracks WHERE state = {REPLACED}")
-        for folder in planning.known_folders(store):
+        for folder in store.known_folders():
             where, parameters = names.below(folder)
             used = store.db.value(f"SELECT 1 FROM tracks WHERE {where} LIMIT 1", *parameters)
             if not used and not os.path.lexists(folder):

@@ -55,10 +55,9 @@ def status(store: Store) -> Status:
         return None
 
     setup, given = store.setup(), store.owner.counts()
-    folders = store.db.execute("SELECT path FROM folders ORDER BY path")
     return Status(
         library=store.folder,
-        folders=[Path(os.fsdecode(path)) for (path,) in folders],
+        folders=list(store.known_folders()),
         tracks=count(PRESENT),
         missing=count(MISSING),
         outdated=count(OUTDATED),

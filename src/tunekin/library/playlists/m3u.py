@@ -63,9 +63,7 @@ def save(
 
 
 def _prefixed(library: Library, path: Path, prefix: str) -> str:
-    folders = [
-        Path(os.fsdecode(name)) for (name,) in library.db.execute("SELECT path FROM folders")
-    ]
+    folders = library.known_folders()
     holders = [folder for folder in path.parents if folder in folders]
     if not holders:
         raise TunekinError(f"{path} is in no scanned folder, so it takes no prefix; scan it first.")
