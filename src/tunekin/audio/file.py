@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tunekin.audio import SAMPLE_RATE, Floats, Span
-from tunekin.audio.packets import Packets
+from tunekin.audio.packets import Coded, Packets
 
 _LEAD_IN = 0.12  # seconds decoded and dropped after a seek, while the decoder's state fills
 _CHUNK = 1 << 18  # samples: crossing between FFmpeg and NumPy frame by frame is slow
@@ -118,7 +118,7 @@ class AudioFile:
         """Mono samples at 16 kHz, in one array."""
         return np.concatenate([np.empty(0, np.float32), *self.stream(span)])
 
-    def _frames(self, packets: Iterator[av.Packet]) -> Iterator[av.AudioFrame]:
+    def _frames(self, packets: Coded) -> Iterator[av.AudioFrame]:
         decode = self._packets.decoder.decode
         for packet in chain(packets, [None]):
             try:

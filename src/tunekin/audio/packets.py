@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import av
 from av.container import InputContainer
@@ -19,6 +20,8 @@ from tunekin.errors import UndecodableError, UnreadableError
 _INDIRECT_FORMATS = {"concat", "dash", "hls", "imf", "lavfi", "rtsp", "sdp"}
 _OPTIONS = {"format_whitelist": ",".join(av.formats_available - _INDIRECT_FORMATS)}
 _MAX_READ_ERRORS = 100
+
+Coded: TypeAlias = "Iterator[av.Packet[av.AudioStream]]"
 
 
 @contextmanager
@@ -84,7 +87,7 @@ class Packets:
     def seconds(self, pts: int) -> float:
         return (pts - self._origin) * self._tick
 
-    def _demux(self) -> Iterator[av.Packet]:
+    def _demux(self) -> Coded:
         """Packets from here on, reading past damage."""
         self._unread = False
         for _ in range(_MAX_READ_ERRORS):
@@ -100,7 +103,7 @@ class Packets:
             except av.FFmpegError:
                 continue
 
-    def all(self) -> Iterator[av.Packet]:
+    def all(self) -> Coded:
         """Every packet. Reopens the file, since not every format can seek to its first sample."""
         if not self._unread:
             self.close()
@@ -108,7 +111,7 @@ class Packets:
             self._choose_stream()
         return self._demux()
 
-    def at(self, seconds: float) -> tuple[float, Iterator[av.Packet]]:
+    def at(self, seconds: float) -> tuple[float, Coded]:
         """The packets from the one that holds `seconds`, and the time at which that one starts.
 
         After the seek, time is counted in packet lengths: some encoders write wrong timestamps.

@@ -1,6 +1,7 @@
 """Chooses the 5 s segments of a track that are analysed."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +50,15 @@ def worth_keeping(sounds: Sequence[Sound]) -> NDArray[np.bool_]:
     """Which of a track's segments are its music, and not a last scrap or hiss between songs."""
     _, seconds, peaks = np.transpose(sounds)
     audible = peaks >= _RANGE * np.quantile(peaks, 0.9, method="lower")
-    full: NDArray[np.bool_] = seconds >= min(SEGMENT_SECONDS / 2, seconds[audible].max())
-    return audible & full
+    full = seconds >= min(SEGMENT_SECONDS / 2, seconds[audible].max())
+    keep: NDArray[np.bool_] = audible & full
+    return keep
 
 
 def _kept(segments: list[Segment]) -> list[Segment]:
-    keep = worth_keeping([segment.sound for segment in segments]) if segments else []
-    return [segment for segment, kept in zip(segments, keep, strict=True) if kept]
+    if not segments:
+        return []
+    return list(compress(segments, worth_keeping([segment.sound for segment in segments])))
 
 
 def _pieces(chunks: Iterator[Floats]) -> Iterator[Floats]:

@@ -8,8 +8,8 @@ from tunekin.features.catalog import N_LAGS
 from tunekin.features.spectra import Spectra, moments
 
 # The slope and the curvature of the parabola that best fits nine frames.
-_SLOPE = np.arange(-4, 5, dtype=np.float32) / 60
-_CURVATURE = (3 * np.arange(-4, 5, dtype=np.float32) ** 2 - 20) / 462
+_SLOPE = (np.arange(-4, 5) / 60).astype(np.float32)
+_CURVATURE = ((3 * np.arange(-4, 5) ** 2 - 20) / 462).astype(np.float32)
 
 
 def onset_autocorrelation(spectra: Spectra) -> Floats:
@@ -17,8 +17,7 @@ def onset_autocorrelation(spectra: Spectra) -> Floats:
     envelope = spectra.rise.mean(axis=1)
     envelope -= envelope.mean(axis=1, keepdims=True)
     lags = irfft(np.abs(rfft(envelope, 640)) ** 2)[:, : envelope.shape[1]]
-    normalised: Floats = lags / (lags[:, :1] + 1e-6)
-    return normalised
+    return (lags / (lags[:, :1] + 1e-6)).astype(np.float32)
 
 
 def _derivative(series: Floats, kernel: Floats) -> Floats:

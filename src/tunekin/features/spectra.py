@@ -52,7 +52,9 @@ def _triangles(
 ) -> NDArray[np.float64]:
     """(bins, filters) of height 1, from corners in Hz."""
     hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)[:, None]
-    return np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clip(0)
+    rising, falling = (hertz - low) / (peak - low), (high - hertz) / (high - peak)
+    triangles: NDArray[np.float64] = np.minimum(rising, falling).clip(0)
+    return triangles
 
 
 @cache
@@ -62,7 +64,7 @@ def mel_filters() -> Floats:
     mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / step, N_MELS + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * step))
     triangles = _triangles(FFT_SIZE, edges[:-2], edges[1:-1], edges[2:])
-    return (triangles * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
+    return np.asarray(triangles * 2 / (edges[2:] - edges[:-2]), np.float32)
 
 
 @cache
