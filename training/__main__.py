@@ -32,6 +32,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
     parser.add_argument("--shards", type=int, default=SHARDS, help="of 2,000 patches each")
     parser.add_argument("--steps", type=int, default=STEPS, help="of 64 patches each")
+    parser.add_argument("--further", action="store_true", help="start from the shipped network")
     options = parser.parse_args()
     unpack_teachers()
     for clip in clips():
@@ -39,8 +40,8 @@ def main() -> None:
     for number, _ in parallel_map(shards.build, range(shards.DEVELOPMENT, options.shards)):
         print(f"shard {number} is labelled", flush=True)
     torch.manual_seed(0)
-    network = Starter()
-    checkpoint = WORK / f"network-{options.shards}-{options.steps}.pt"
+    network = ship.shipped_network() if options.further else Starter()
+    checkpoint = WORK / f"network-{options.shards}-{options.steps}{'-further' * options.further}.pt"
     distil.train(network, checkpoint, options.shards, options.steps)
     ship.ship(network)
 

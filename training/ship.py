@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,6 +15,8 @@ from training.tracks import measured
 from tunekin.features.catalog import BLOCKS, WEIGHTS
 from tunekin.features.starter import OUTPUTS
 
+# The export folds layers together, so the parameters are kept too, to tune or train further.
+_PARAMETERS = Path("training/network.npz")
 _SCORE_SLOPE = 2  # the teachers are rarely sure, so their logits are stretched about the threshold
 
 
@@ -72,7 +75,15 @@ def _agreement(model: Shipped) -> np.ndarray:
     return torch.cosine_similarity(ours - ours.mean(0), theirs - theirs.mean(0), 0).numpy()
 
 
+def shipped_network() -> Starter:
+    network = Starter()
+    with np.load(_PARAMETERS) as arrays:
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+    return network
+
+
 def ship(network: Starter) -> None:
+    np.savez(_PARAMETERS, **network.state_dict())
     model = Shipped(network).eval()
     tracks = heard_tracks(model)
     track_logits = np.array([rows["tag_logits"].mean(axis=0) for rows in tracks])

@@ -1,19 +1,13 @@
-"""Searches for `spaces.SHAPES` on the train split, one setting at a time.
+"""Searches for `spaces.SHAPES` on the train split, one setting at a time."""
 
-Usage: python -m training.tune CHECKPOINT
-"""
-
-import sys
 from functools import cache
 from itertools import product
 
 import numpy as np
-import torch
 
 from benchmarks.ranking import artist_reciprocal_rank, precision_at_5
 from training import ship, spaces
 from training.corpus import clips
-from training.network import Starter
 from tunekin.features import projections
 
 CHOICES = {
@@ -67,9 +61,7 @@ class Search:
 
 
 def main() -> None:
-    network = Starter()
-    network.load_state_dict(torch.load(sys.argv[1])[1][0])
-    model = ship.Shipped(network).eval()
+    model = ship.Shipped(ship.shipped_network()).eval()
     search = Search(ship.heard_tracks(model), ship.heard_tracks(model, stored=True))
     shapes = dict(spaces.SHAPES)
 
