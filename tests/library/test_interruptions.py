@@ -28,7 +28,14 @@ def test_ctrl_c_stops_a_scan_at_once_and_keeps_what_was_done(music, tmp_path):
         os.link(source, folder / f"{number}.flac")
     with Library() as library:
         command = [sys.executable, "-m", "tunekin", "scan", folder, "--jobs=1"]
-        scan = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
+        scan = subprocess.Popen(
+            command,
+            stderr=subprocess.PIPE,
+            text=True,
+            process_group=0,
+            # A shell's background job ignores Ctrl-C, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         while not (seen := len(library)) and scan.poll() is None:
             time.sleep(0.05)
         os.killpg(scan.pid, signal.SIGINT)

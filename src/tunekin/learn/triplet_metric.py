@@ -9,12 +9,14 @@ from scipy.linalg import eigh
 from scipy.optimize import Bounds, minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
+from threadpoolctl import ThreadpoolController
 
 from tunekin.learn.facets import Facets
 from tunekin.learn.likelihood import Objective, Space
 from tunekin.learn.triplets import Indices, Reals, net_triplets
 from tunekin.learn.weighted import WeightedMetric
 
+_THREADS = ThreadpoolController()
 _TINY = 1e-12
 _MANY = 30_000  # triplets
 
@@ -70,6 +72,11 @@ class TripletMetric(WeightedMetric):
     def _fit(self, X: Reals, triplets: Indices, weights: Reals) -> None:
         if self.regularization <= 0 or self.rank < 1 or self.n_axes < 0:
             raise ValueError("regularization and rank must be positive, and n_axes not negative.")
+        # The products are small: BLAS's threads gain nothing, and stall while a scan has the cores.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            self._learn(X, triplets, weights)
+
+    def _learn(self, X: Reals, triplets: Indices, weights: Reals) -> None:
         centre, ranges = X.mean(axis=0, dtype=np.float64).astype(X.dtype), np.ptp(X, axis=0)
         centred = X - centre
         deviations = np.where(ranges > 0, centred.std(axis=0), np.inf)
@@ -83,7 +90,7 @@ class TripletMetric(WeightedMetric):
         weights *= len(weights) / max(weights.sum(), _TINY)
         objective, parameters = self._search(space, triplets, weights)
         if self.n_iter_ >= self.max_iter:
-            warnings.warn("TripletMetric stopped early: raise max_iter.", ConvergenceWarning, 3)
+            warnings.warn("TripletMetric stopped early: raise max_iter.", ConvergenceWarning, 4)
 
         terms = objective.terms(parameters)
         columns = np.flatnonzero((terms.weights > 0) & (ranges > 0))
