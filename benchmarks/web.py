@@ -101,10 +101,10 @@ class Client:
             "Scan progress": lambda: self.get("activity"),
         }
 
-    def listen(self) -> None:
+    def listen(self, last_id: int) -> None:
         """To a track that the scan has just added: the synthetic ones have no sound."""
         if added := json.loads(self.get("activity"))["tracks"] - self.tracks:
-            track = self.tracks + self.random.randint(1, added)
+            track = last_id + self.random.randint(1, added)
             kind = self.random.choice(["audio", "audio?decode=true", "excerpt"])
             self.send("GET", f"tracks/{track}/{kind}", Range="bytes=0-262143")
 
@@ -151,7 +151,7 @@ def frames(url: str) -> None:
     table(["Map, without a GPU", "Median, ms", "95th, ms"], [["Frame, zooming", *spread(times)]])
 
 
-def crowd(url: str, tracks: int, seconds: float) -> None:
+def crowd(url: str, tracks: int, last_id: int, seconds: float) -> None:
     watcher = Client(url, 0, tracks)
     times, errors = defaultdict(list), []
 
@@ -163,7 +163,7 @@ def crowd(url: str, tracks: int, seconds: float) -> None:
 
     def visit(seed: int) -> None:
         client = Client(url, seed, tracks)
-        requests = client.requests() | {"Audio or an excerpt": client.listen}
+        requests = client.requests() | {"Audio or an excerpt": lambda: client.listen(last_id)}
         while time.monotonic() < end:
             name = client.random.choice(list(requests))
             try:
@@ -195,11 +195,13 @@ def main(tracks: int = 100_000, seconds: int = 15) -> None:
         shutil.copytree(built.folder, copy, ignore=shutil.ignore_patterns("map.npz"))
         with Library(copy) as library:
             library.confirm(library.track(1), TAG)
+            # Ids are never used again, and other benchmarks add and forget tracks here.
+            last_id = library.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'tracks'")
         with serving(copy) as url:
             alone(url, tracks)
             frames(url)
         with serving(copy, MUSIC) as url:
-            crowd(url, tracks, seconds)
+            crowd(url, tracks, last_id, seconds)
 
 
 if __name__ == "__main__":
