@@ -20,11 +20,12 @@ def add(store: Store, path: StrPath) -> list[str]:
     ]
     if albums := len(table.rows) - len(triplets):
         table.unmatched.append(f"{albums:,} of the rows name a file that holds several tracks")
-    present = {audio for audios in by_path.values() for audio in audios}
+    # An unmatched row may be about a track that was renamed or is on an unplugged drive.
+    named = [one[:3] for one in triplets] if table.unmatched else by_path.values()
+    reached = {audio for audios in named for audio in audios}
     with store.owner.db.transaction():
-        # Rows about tracks that are out of reach now (an unplugged drive) could not be matched.
         stored = (one for one in store.owner.triplets() if one.source == source)
-        away = [one for one in stored if not present.issuperset(one[:3])]
+        away = [one for one in stored if not reached.issuperset(one[:3])]
         store.owner.add_triplets([*away, *triplets], replacing=source)
     return table.unmatched
 

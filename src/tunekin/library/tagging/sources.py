@@ -84,8 +84,8 @@ def add(
 ) -> list[str]:
     """Stores the sources' labels, all or none, and says which of their rows matched no track.
 
-    Labels of tracks that are out of reach now (an unplugged drive) could not be matched, so
-    those stay.
+    Such a row may be about a track that was renamed or is on an unplugged drive. So where there
+    are any, the tracks that the source no longer names keep their labels.
     """
     sources = [read_table(library, path) for path in tables]
     sources += [read_folders(library, path) for path in folders]
@@ -96,7 +96,8 @@ def add(
         stored = library.owner.labels()
         present = set(library.column("audio"))
         for source in sources:
-            away = [one for one in stored if one.source == source.name and one.audio not in present]
+            reached = {one.audio for one in source.labels} if source.unmatched else present
+            away = [one for one in stored if one.source == source.name and one.audio not in reached]
             library.owner.add_labels([*away, *source.labels], replacing=source.name)
     return [row for source in sources for row in source.unmatched]
 
