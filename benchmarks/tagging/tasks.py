@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.datasets import analyses, rows
+from benchmarks.ranking import resampled
 from tunekin.learn.validation import mean_auc
 
 SEEDS = (0, 1, 2)
@@ -86,10 +87,7 @@ def lead(Y, artists, ours: list[Prediction], theirs: list[Prediction], draws=200
         ]
         return np.mean(sides[0], axis=0) - np.mean(sides[1], axis=0)
 
-    members = [np.flatnonzero(artists == artist) for artist in np.unique(artists)]
-    drawn = np.random.default_rng(0).integers(len(members), size=(draws, len(members)))
-    resampled = [difference(np.concatenate(take(members, draw))) for draw in drawn]
-    bounds = np.percentile(resampled, [2.5, 97.5], axis=0)
+    bounds = np.percentile(resampled(artists, difference, draws), [2.5, 97.5], axis=0)
     return intervals(difference(np.arange(len(Y))), *bounds)
 
 
