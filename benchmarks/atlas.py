@@ -1,24 +1,23 @@
 """How faithful the map is to the library's distance: `python -m benchmarks.atlas`."""
 
-import shutil
 import tempfile
+from pathlib import Path
 from unittest.mock import patch
 
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
+from benchmarks.datasets import DATA
 from benchmarks.report import table
 from tunekin import Library
 from tunekin.library import atlas
 
-LIBRARIES = {"Debian": "scratch/libraries/debian", "4Q": "scratch/libraries/4q"}
+LIBRARIES = {"Debian": DATA / "debian", "4Q": DATA / "4q"}
 
 
-def measure(folder: str) -> list[object]:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Library(shutil.copytree(folder, scratch, dirs_exist_ok=True)) as library,
-    ):
+def measure(music: Path) -> list[object]:
+    with tempfile.TemporaryDirectory() as scratch, Library(scratch) as library:
+        library.scan(music)
         vectors, maps = library.vectors(), []
         for landmarks in (atlas.LANDMARKS, len(vectors) // 4):
             (library.folder / "map.npz").unlink(missing_ok=True)

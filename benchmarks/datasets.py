@@ -1,4 +1,4 @@
-"""The labelled clips under data/ (see docs/benchmarks/data.md), and their cached analyses."""
+"""The labelled clips under data/ (see docs/benchmarks/README.md), and their cached analyses."""
 
 import csv
 import pickle
@@ -10,6 +10,9 @@ from tunekin.features.catalog import VERSION
 
 DATA = Path("data")
 CACHE = Path("scratch/benchmarks")
+EMOTIONS = (
+    "amazement solemnity tenderness nostalgia calmness power joyful_activation tension sadness"
+)
 
 
 def cached(name: str, compute: Callable):

@@ -18,8 +18,7 @@ from tunekin.library.similarity.learning import Recipe, learn
 
 SEEDS, TESTS = 10, 5000
 EMOTIONS = {
-    "all nine emotions": "amazement solemnity tenderness nostalgia calmness power "
-    "joyful_activation tension sadness",
+    "all nine emotions": datasets.EMOTIONS,
     "power, tension": "power tension",
     "joy, sadness": "joyful_activation sadness",
 }

@@ -38,7 +38,6 @@ class Probe(BaseTagger):
 class KernelProbe(Probe):
     """Kernel ridge regression with a Gaussian kernel. A setting is (gamma x columns, penalty)."""
 
-    name = "kernel ridge"
     settings = tuple(product((0.1, 0.25, 0.5, 1, 2), (0.1, 0.3, 1, 3, 10, 30, 100)))
 
     def scores(self, X, Y, unseen, settings):
@@ -55,7 +54,6 @@ class LogisticProbe(Probe):
     """scikit-learn's LogisticRegression for each tag, but solved for all tags at once and with
     soft targets. A setting is C."""
 
-    name = "logistic regression"
     settings = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
 
     def scores(self, X, Y, unseen, settings):

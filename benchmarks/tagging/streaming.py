@@ -27,6 +27,7 @@ def songs(count: int, segments: int):
 
 
 def main(count: int = 120_000, segments: int = 24) -> None:
+    Path("scratch").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir="scratch") as folder:
         files = [Path(folder, f"{number}.npz") for number in range(count)]
         source = songs(count + 100, segments)

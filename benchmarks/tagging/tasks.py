@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.datasets import analyses, rows
+from benchmarks.datasets import EMOTIONS, analyses, rows
 from benchmarks.ranking import resampled
 from tunekin.learn.validation import mean_auc
 
 SEEDS = (0, 1, 2)
 COMPARISON = ("Task", "Model", "ROC-AUC", "F-score", "Our lead, ROC-AUC", "Our lead, F-score")
 FEWEST_CLIPS = 30
-EMOTIONS = (
-    "amazement solemnity tenderness nostalgia calmness power joyful_activation tension sadness"
-)
 
 
 @dataclass(frozen=True)

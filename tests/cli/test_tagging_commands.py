@@ -19,7 +19,10 @@ def test_train_tags_from_a_playlist_then_back(cli, music, tmp_path):
     assert [row["time"] for row in rows[:2]] == [0, 5]
     assert any("Sunday morning" in row["tags"] for row in rows)
     assert "0:00" in cli("tags", "Ambient Study 1", "--timeline").out
-    assert cli("train", "tags", "--back").code == 0
+    assert cli("train", "tags", "--reset", "--json").json == []
+    assert cli("train", "tags", "--back", "--json").json == ["Sunday morning"]
+    assert cli("train", "tags", "--drop", playlist, "--json").json == []
+    assert "There is no tag" in cli("find", "sunday morning").err
 
 
 def test_reset_leaves_the_starter_tags_however_often_it_was_trained(cli, library):

@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from tunekin.learn import RBM, GradientMetric, OnFeatures, SVMMetric, TripletKFold, TripletMetric
+from tunekin.learn.folds import hold_out
 
 RNG = np.random.default_rng(0)
 X = RNG.random((80, 6))
@@ -131,6 +132,15 @@ def test_early_stopping_keeps_the_start_when_nothing_beats_it(fraction):
     metric = GradientMetric(validation_fraction=fraction, random_state=0).fit(X, rows)
     assert metric.n_iter_ == 0
     assert metric.score(X, rows) == 1
+
+
+def test_held_out_triplets_are_not_learned_from():
+    learner = GradientMetric(validation_fraction=0.3, random_state=0)
+    kept, _ = hold_out(TRAIN, 0.3, 0)
+    steps = learner.fit(X, TRAIN).n_iter_
+    alone = GradientMetric(max_iter=steps, early_stopping=False).fit(X, TRAIN[kept])
+    assert steps > 0
+    assert learner.weights_ == pytest.approx(alone.weights_)
 
 
 def test_svm_agrees_with_a_general_qp_solver():

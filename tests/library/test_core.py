@@ -91,3 +91,38 @@ def test_a_script_needs_no_guard_and_its_queries_import_no_decoder(library, tmp_
     (tmp_path / "script.py").write_text(SCRIPT)
     command = [sys.executable, tmp_path / "script.py", library.folder, tmp_path / "more"]
     assert subprocess.check_output(command, text=True).split() == ["started", "25"]
+
+
+def test_an_exact_title_is_found_past_the_first_candidates(library, monkeypatch):
+    monkeypatch.setattr(names, "_CANDIDATES", 3)
+    sql = "UPDATE tracks SET artist = ?, title = 'Study', words = ? WHERE id = ?"
+    with library.db.transaction() as db:
+        db.executemany(sql, [("Aa", " aa study ", 1), ("Zz", " zz study ", 2)])
+    with pytest.raises(TunekinError, match=r"(?s)matches several.*Aa - Study.*Zz - Study"):
+        library.resolve("study")
+
+
+def test_letters_that_unicode_keeps_whole_are_folded_too():
+    assert names.fold("Røyksopp Łódź Æther") == "royksopp lodz aether"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda library: library.train_tags("Paper"), "choose from best, paper"),
+        (lambda library: library.train_similarity("SVM"), "choose from best, gradient, svm"),
+        (lambda library: library.adopt("tag", None), "choose from tags, similarity"),
+        (lambda library: library.blocks("embeding"), "no block"),
+        (lambda library: library.segments("texture"), "choose from aggregate, embedding"),
+        (lambda library: library.column("genre"), "no field"),
+        (lambda library: library.playlist("rock study 1", bpm=128), "is a range"),
+        (lambda library: library.add_labels("nothing.csv"), "Cannot read .*nothing.csv"),
+    ],
+)
+def test_a_slip_in_python_names_its_cause(library, call, message):
+    with pytest.raises(TunekinError, match=message):
+        call(library)
+
+
+def test_one_tag_is_not_a_list_of_letters(library):
+    assert library.find("rock", without="piano") == library.find(["rock"], without=["piano"])

@@ -25,7 +25,7 @@ def rows(path):
 @pytest.fixture
 def taught(library, own):
     a, b, c, d = (track.audio for track in library.tracks())
-    labels = [Label(a, FORMULA, "confirmed"), Label("gone", "x")]
+    labels = [Label(a, FORMULA, "confirmed"), Label("gone", "x", "rejected")]
     library.owner.add_labels([*labels, Label(b, "'+1;@x", "given", "table:/a, b")])
     library.reject(library.tracks()[1], "calm")
     for answer in (Answer(a, b, c, 1.7e9 + 0.1), Answer(a, b, c, 1.7e9 + 0.3), Answer(d, b, a)):
@@ -93,3 +93,20 @@ def test_a_faulty_row_adds_nothing(taught, own, tmp_path):
         with pytest.raises(TunekinError, match="row 5: weight 'many'"):
             other.import_(tmp_path / "out")
         assert given(other) == ([], [], [])
+
+
+def test_a_key_for_other_audio_outranks_a_path_that_only_ends_alike(library, own, tmp_path):
+    table = tmp_path / "labels.csv"
+    rows = f"/elsewhere/own/rock.flac,x,confirmed,key\n{own / 'techno.flac'},x,confirmed,ripped\n"
+    table.write_text(f"path,tag,verdict,path_audio\n{rows}")
+    assert library.import_(table).waiting == 1
+    assert [found.path for found in library.find("x")] == [own / "techno.flac"]
+
+
+def test_a_typed_label_leaves_a_correction_alone_and_can_be_dropped(library, own, tmp_path):
+    library.reject(own / "rock.flac", "rock")
+    (table := tmp_path / "typed.csv").write_text("path,tag\nrock.flac,rock\n")
+    assert library.import_(table).labels == 1
+    assert library.tags(own / "rock.flac")["rock"] == 0
+    library.drop_labels(table)
+    assert [label.verdict for label in library.owner.labels()] == ["rejected"]

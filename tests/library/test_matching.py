@@ -54,3 +54,10 @@ def test_a_link_beside_the_table_leads_to_its_track(matcher, tmp_path):
     (tmp_path / "music/single.mp3").touch()
     (tmp_path / "lists/best.mp3").symlink_to(tmp_path / "music/single.mp3")
     assert matcher.find("best.mp3") == "single.mp3"
+
+
+def test_a_discs_folder_does_not_stand_for_the_artist(tmp_path):
+    names = ["Abba/Hits/CD 1/01.mp3", "Can/Live/01.mp3"]
+    matcher = PathMatcher({tmp_path / name: name for name in names}, tmp_path)
+    assert matcher.find("/old/Queen/Hits/CD 1/01.mp3") is None
+    assert matcher.find("/old/Abba/Hits/CD 1/01.mp3") == names[0]

@@ -17,8 +17,8 @@ def tagger(score):
     return Model({"score": np.float32(score)}, {"tags": ["mine"], "thresholds": [0.5]})
 
 
-def distance(scale, uses_scores=False):
-    return Model({"scale": np.float32(scale)}, {"uses_scores": uses_scores})
+def distance(scale, block="default"):
+    return Model({"scale": np.float32(scale)}, {"block": block})
 
 
 @pytest.fixture(autouse=True)
@@ -27,10 +27,9 @@ def _stand_ins(monkeypatch):
         return np.full((len(batch.rows()), 1), model.arrays["score"])
 
     def place(model, batch):
-        block = "scores" if model.meta["uses_scores"] else "default"
-        return model.arrays["scale"] * batch.blocks(block)
+        return model.arrays["scale"] * batch.blocks(model.meta["block"])
 
-    distances = SimpleNamespace(apply=place, refit=lambda *_: distance(3, uses_scores=True))
+    distances = SimpleNamespace(apply=place, refit=lambda *_: distance(3, "scores"))
     monkeypatch.setitem(sys.modules, TAGGER, SimpleNamespace(apply=score))
     monkeypatch.setitem(sys.modules, DISTANCE, distances)
 
@@ -58,7 +57,7 @@ def test_new_returning_and_outside_tracks_get_the_current_models(library, own, m
 
 
 def test_a_distance_on_tag_columns_is_refitted_with_the_tagger(library):
-    library.adopt("similarity", distance(2, uses_scores=True))
+    library.adopt("similarity", distance(2, "scores"))
     library.adopt("tags", tagger(0.25))
     assert np.array_equal(library.vectors(), 3 * library.blocks("scores"))
     assert library.model("similarity").tagger == library.model("tags").number

@@ -278,3 +278,20 @@ def test_a_file_that_crashes_or_hangs_its_worker_is_skipped(library, music, tmp_
     assert library.scan(folder, jobs=1).failed
     monkeypatch.setattr(scanning, "Pool", None)
     assert len(library.scan(folder).skipped) == 2
+
+
+def test_naming_a_known_folder_keeps_what_was_forgotten_in_it_and_whole(library, own):
+    library.forget(own / "rock.flac")
+    library.scan(whole=True)
+    assert library.scan(own).tracks == 3
+    assert library.known_folders() == {own: True}
+    library.scan(own, whole=False)
+    assert library.known_folders() == {own: False}
+    assert library.scan(own / "rock.flac").tracks == 4
+
+
+def test_a_cue_sheet_is_not_taken_for_a_folder(library, own):
+    (sheet := own / "album.cue").touch()
+    with pytest.raises(TunekinError, match="scan its folder"):
+        library.scan(sheet)
+    assert list(library.known_folders()) == [own]

@@ -108,7 +108,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     # Starting BLAS's threads takes longer than a query, and idle ones spin beside a scan's workers.
-    if sys.argv[1:2] not in (["train"], ["mirex"], ["reproduce"], ["duplicates"], ["serve"]):
+    if {"train", "mirex", "reproduce", "duplicates", "serve"}.isdisjoint(sys.argv[1:5]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

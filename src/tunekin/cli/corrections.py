@@ -73,9 +73,10 @@ def _correct(
     with Library(library) as store:
         tracks = [store.resolve(query) for query in queries]
         if undo:
-            for track in tracks:
-                store.owner.remove_label(track.audio, tag)
+            undone = (store.undo_correction(track, tag) for track in tracks)
+            states = ["left to the model" if was else "not confirmed or rejected" for was in undone]
         else:
             store.owner.add_labels([Label(track.audio, tag, verdict) for track in tracks])
-    for track in tracks:
-        say(f'"{tag}" is {"left to the model" if undo else verdict} on {track.name}.')
+            states = [verdict] * len(tracks)
+    for track, state in zip(tracks, states, strict=True):
+        say(f'"{tag}" is {state} on {track.name}.')

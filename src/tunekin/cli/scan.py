@@ -17,8 +17,9 @@ def scan(
         typer.Argument(metavar="[DIR]...", help="Default: the folders that were scanned before."),
     ] = None,
     whole: Annotated[
-        bool, typer.Option("--whole", help="Read all of each track, not a sample of its segments.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Read all of each track, not a sample. The folder remembers it."),
+    ] = None,
     jobs: JobsOption = None,
     cluster: ClusterOption = None,
     library: LibraryOption = None,

@@ -7,6 +7,7 @@ import typer
 from tunekin.cli.options import TRACK_HELP, JsonOption, LibraryOption
 from tunekin.cli.output import print_json, print_table, show, track_row
 from tunekin.library import scores
+from tunekin.library.browsing import every_tag
 from tunekin.library.core import Library
 
 
@@ -35,7 +36,7 @@ def tags(
         raise typer.BadParameter("--timeline needs a TRACK.")
     with Library(library) as opened:
         if listing:
-            show([tag._asdict() for tag in scores.known_tags(opened)], as_json)
+            show([tag._asdict() for tag in every_tag(opened)], as_json)
             return
         if queries:
             tracks = [track for query in queries for track in opened.resolve_all(query)]

@@ -8,6 +8,7 @@ import typer
 
 from tunekin.cli.options import JsonOption, LibraryOption
 from tunekin.cli.output import counted, print_json, print_table, progress_bar, say, say_some
+from tunekin.errors import TooFewExamplesError
 
 if TYPE_CHECKING:
     from tunekin.library.similarity.report import SimilarityReport
@@ -67,30 +68,34 @@ def train_similarity(
         raise typer.BadParameter("--back and --reset train nothing; give each alone.")
     if features and model == Learner.BEST:
         raise typer.BadParameter("--features is for --model gradient and --model svm.")
+    report, features = None, features or Features.RBM
     with Library(library) as opened, progress_bar() as progress:
-        if back or reset:
-            if back:
-                opened.go_back("similarity", progress)
-            else:
-                opened.adopt("similarity", None, progress)
-            report = opened.similarity_report()
-            say(f"Now using {report.model if report else 'the default distance'}.")
-            if as_json:
-                print_json(report)
-            return
         for path in triplets or ():
             if unmatched := opened.add_triplets(path):
                 say_some(f"Left out of {path}", unmatched)
         for path in drop or ():
             opened.drop_triplets(path)
             say(f"Forgot the triplets of {path}.")
-        report = opened.train_similarity(
-            model.value, (features or Features.RBM).value, force=force, seed=seed, progress=progress
-        )
+        if not (back or reset):
+            try:
+                report = opened.train_similarity(
+                    model.value, features.value, force=force, seed=seed, progress=progress
+                )
+            except TooFewExamplesError:
+                if not drop:
+                    raise
+                say("Too few answers are left to learn from.")
+        if back:
+            opened.go_back("similarity", progress)
+        elif not report:
+            opened.adopt("similarity", None, progress)
+        in_use = opened.similarity_report()
     if as_json:
-        print_json(report)
-    else:
+        print_json(report or in_use)
+    elif report:
         _show(report)
+    else:
+        say(f"Now using {in_use.model if in_use else 'the default distance'}.")
 
 
 def _show(report: "SimilarityReport") -> None:

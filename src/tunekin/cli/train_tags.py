@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tunekin.cli.options import JsonOption, LibraryOption
-from tunekin.cli.output import progress_bar, say, say_some, show
+from tunekin.cli.output import print_json, progress_bar, say, say_some, show
+from tunekin.errors import TooFewExamplesError
 
 if TYPE_CHECKING:
     from tunekin.library.tagging.report import TagReport
@@ -66,22 +67,33 @@ def train_tags(
 
     if back + reset + bool(labels or folders or playlist or drop) > 1:
         raise typer.BadParameter("--back and --reset train nothing; give each alone.")
+    report = None
     with Library(library) as store, progress_bar() as progress:
-        if back:
-            store.go_back("tags", progress)
-            say("Went back to the tagger before.")
-            return
-        if reset:
-            store.adopt("tags", None, progress)
-            say("Now using the starter tags alone. Your labels are kept.")
-            return
         if unmatched := store.add_labels(labels or (), folders or (), playlist or ()):
             say_some("These match no track, and were left out", unmatched)
         for path in drop or ():
             store.drop_labels(path)
             say(f"Forgot the labels from {path}.")
-        report = store.train_tags(model.value, file_tags=file_tags, seed=seed, progress=progress)
-    _show_report(report, as_json)
+        if not (back or reset):
+            try:
+                report = store.train_tags(
+                    model.value, file_tags=file_tags, seed=seed, progress=progress
+                )
+            except TooFewExamplesError:
+                if not drop:
+                    raise
+                say("Too few labels are left to learn from.")
+        if back:
+            store.go_back("tags", progress)
+        elif not report:
+            store.adopt("tags", None, progress)
+        tagger = store.model("tags")
+    if report:
+        _show_report(report, as_json)
+        return
+    say(f"Now using {'the tagger before' if tagger else 'the starter tags alone'}.")
+    if as_json:
+        print_json(tagger.meta["tags"] if tagger else [])
 
 
 def _show_report(report: "TagReport", as_json: bool) -> None:

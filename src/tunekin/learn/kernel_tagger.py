@@ -20,8 +20,8 @@ from tunekin.learn.validation import (
     assign_folds,
     check_labels,
     checkable,
+    commonness,
     mean_auc,
-    rare_tags_first,
 )
 
 SEARCH_LANDMARKS = 768
@@ -93,8 +93,8 @@ class KernelTagger(BaseTagger):
         folds = self.folds_[labelled]
         weightings = np.ones((1, len(mean))) if self.weightings is None else self.weightings
         gains = np.sqrt(weightings, dtype=np.float32)
-        examples = map(np.flatnonzero, labels.T >= 0.5)
-        order = rare_tags_first(examples, len(labels), rng)[: self.landmarks]
+        common = commonness(map(np.flatnonzero, labels.T >= 0.5), len(labels))
+        order = np.argsort(rng.random(len(labels)) * common)[: self.landmarks]
         checked = checkable(labels, folds)
 
         self.validation_aucs_ = {}

@@ -89,14 +89,15 @@ def assign_folds(Y: Floats, groups: Groups | None, rng: np.random.Generator) -> 
     return folds
 
 
-def rare_tags_first(
-    examples: Iterable[NDArray[np.int64]], tracks: int, rng: np.random.Generator
-) -> NDArray[np.int64]:
-    """The tracks in a random order in which a rare tag's `examples` tend to come early."""
-    rarest = np.full(tracks, tracks)
+def commonness(examples: Iterable[NDArray[np.int64]], tracks: int) -> NDArray[np.float64]:
+    """For each track, the root of the number of `examples` of its rarest tag.
+
+    Ordered by this times a uniform draw, a rare tag's examples tend to come early.
+    """
+    rarest: NDArray[np.float64] = np.full(tracks, float(tracks))
     for rows in examples:
         rarest[rows] = np.minimum(rarest[rows], len(rows))
-    return np.argsort(rng.random(tracks) * np.sqrt(rarest))
+    return np.sqrt(rarest, out=rarest)
 
 
 def checkable(Y: Floats, folds: NDArray[np.int64]) -> Mask:
@@ -106,13 +107,17 @@ def checkable(Y: Floats, folds: NDArray[np.int64]) -> Mask:
     return np.asarray((present > 1) & (absent > 1))
 
 
-def best_thresholds(Y: Floats, scores: Floats, presumed: Mask | None = None) -> Floats:
+def best_thresholds(
+    Y: Floats, scores: Floats, presumed: Mask | None = None, weights: Floats | None = None
+) -> Floats:
     """For each tag, the threshold at which `scores >= threshold` has the highest F-score.
 
     NaN scores do not count, and a tag with no example gets 0.5. Where `presumed` (tags,) says that
     a tag's negatives hide more positives, precision x recall is maximised instead, since that
-    choice does not depend on how many are hidden (Lee and Liu, 2003).
+    choice does not depend on how many are hidden (Lee and Liu, 2003). `weights` (tracks,) say how
+    many tracks each one stands for.
     """
+    weights = np.ones(len(Y), np.float32) if weights is None else weights
     thresholds = np.full(Y.shape[1], 0.5, np.float32)
     for tag in range(Y.shape[1]):
         known = np.isfinite(Y[:, tag] + scores[:, tag])
@@ -120,7 +125,7 @@ def best_thresholds(Y: Floats, scores: Floats, presumed: Mask | None = None) -> 
         if not present.any():
             continue
         levels, level = np.unique(-scores[known, tag], return_inverse=True)
-        hits, shown = np.bincount(level, present).cumsum(), np.bincount(level).cumsum()
+        hits, shown = (np.bincount(level, weights[known] * each).cumsum() for each in (present, 1))
         if presumed is not None and presumed[tag] and hits[-1] > 1:
             best = np.argmax(hits * (hits - 1) / shown)  # hits squared would favour a lucky first
         else:

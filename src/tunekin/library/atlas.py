@@ -108,10 +108,15 @@ def leading_tags(
     """Up to `most` tags of a group, those that lead on the most tracks; and for each of
     `snapshot.ids` the place in that list of its best one, or -1 if it shows none of them."""
     tags = [tag for tag in every_tag(store) if tag.group == group]
-    margins = np.full((1 + len(tags), len(snapshot.ids)), -1e-6, np.float32)  # row 0: no tag
-    for row, tag in enumerate(tags, 1):
-        margins[row] = scores.tag_scores(store, snapshot, tag.name)[snapshot.ids] - tag.threshold
-    wins = np.bincount(margins.argmax(axis=0), minlength=len(margins))[1:]
-    chosen = [row for row in np.argsort(-wins, kind="stable")[:most] if wins[row]]
-    leaders = margins[[0, *(row + 1 for row in chosen)]].argmax(axis=0) - 1
-    return [tags[row] for row in chosen], leaders
+    wins = np.bincount(_leaders(store, snapshot, tags) + 1, minlength=len(tags) + 1)[1:]
+    chosen = [tags[row] for row in np.argsort(-wins, kind="stable")[:most] if wins[row]]
+    return chosen, _leaders(store, snapshot, chosen)
+
+
+def _leaders(store: Store, snapshot: Snapshot, tags: list[Tag]) -> NDArray[np.int64]:
+    best, leaders = np.full(snapshot.rows, -1e-6, np.float32), np.full(snapshot.rows, -1)
+    for place, tag in enumerate(tags):
+        margins = scores.tag_scores(store, snapshot, tag.name) - tag.threshold
+        leaders[margins > best] = place
+        np.maximum(best, margins, out=best)
+    return leaders[snapshot.ids]

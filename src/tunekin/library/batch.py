@@ -100,14 +100,15 @@ class Batch:
 
 
 def vocabulary(tagger: Model | None) -> list[Tag]:
-    """The starter tags, each in its column even if the owner's tagger has taken it over, and then
-    the owner's other tags."""
+    """The starter tags, each in its column and group even if the owner's tagger has taken it over,
+    and then the owner's other tags."""
     from tunekin.features.catalog import VOCABULARY
 
     tags = {tag_key(tag.name): Tag(tag.name, tag.group, float(tag.threshold)) for tag in VOCABULARY}
     if tagger:
         for name, threshold in zip(tagger.meta["tags"], tagger.meta["thresholds"], strict=True):
-            tags[tag_key(name)] = Tag(name, "yours", float(threshold))
+            group = tags[key].group if (key := tag_key(name)) in tags else "yours"
+            tags[key] = Tag(name, group, float(threshold))
     return list(tags.values())
 
 

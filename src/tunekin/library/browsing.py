@@ -11,20 +11,25 @@ from tunekin.library.snapshot import Snapshot
 from tunekin.library.store import Store
 
 
+def unmodelled(name: str) -> Tag:
+    """A tag that no model scores. It shows only where it is confirmed."""
+    return Tag(name, "yours", 1)
+
+
 def every_tag(store: Store) -> list[Tag]:
     """The tags that the library scores, then those that only the owner's confirmations give."""
     tags = {tag_key(tag.name): tag for tag in scores.known_tags(store)}
     for label in store.owner.corrections():
         if label.verdict == "confirmed":
-            tags.setdefault(tag_key(label.tag), Tag(label.tag, "yours", 1))
+            tags.setdefault(tag_key(label.tag), unmodelled(label.tag))
     return list(tags.values())
 
 
 def showing(snapshot: Snapshot, tag: str, tag_scores: Floats) -> NDArray[np.bool_]:
-    """Which of a tag's scores reach its threshold. Without a model, only confirmed ones do."""
+    """Which of a tag's scores reach its threshold."""
     column = snapshot.tag_columns.get(tag_key(tag))
-    threshold = 1 if column is None else min(snapshot.setup.vocabulary[column].threshold, 1)
-    return (tag_scores > 0) & (tag_scores >= threshold)
+    known = unmodelled(tag) if column is None else snapshot.setup.vocabulary[column]
+    return (tag_scores > 0) & (tag_scores >= min(known.threshold, 1))
 
 
 def browse(

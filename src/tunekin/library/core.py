@@ -5,7 +5,18 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from tunekin.library import index, names, scores, search
 from tunekin.library.owner import Label
-from tunekin.library.records import Floats, Found, Ids, Kind, Match, Model, Progress, Track, quiet
+from tunekin.library.records import (
+    Floats,
+    Found,
+    Ids,
+    Kind,
+    Match,
+    Model,
+    Progress,
+    Track,
+    quiet,
+    several,
+)
 from tunekin.library.store import Store, StrPath
 
 if TYPE_CHECKING:
@@ -34,15 +45,15 @@ class Library(Store):
     def scan(
         self,
         *folders: StrPath,
-        whole: bool = False,
+        whole: bool | None = None,
         jobs: int | None = None,
         cluster: str | None = None,
         progress: Progress = quiet,
     ) -> "ScanReport":
         """Analyses what is new or changed in the folders; without any, in those it knows.
 
-        `whole` reads all of each track instead of about eight segments. An exception raised by
-        `progress` stops the scan and keeps what was done.
+        `whole` reads all of each track instead of about eight segments; each folder remembers the
+        choice. An exception raised by `progress` stops the scan and keeps what was done.
         """
         from tunekin.library.scanning import scan
 
@@ -113,7 +124,7 @@ class Library(Store):
         self, tags: Sequence[str] | str, without: Iterable[str] = (), n: int = 20
     ) -> list[Found]:
         """The tracks that best fit all of `tags` and none of `without`, best first."""
-        return scores.find(self, [tags] if isinstance(tags, str) else tags, list(without), n)
+        return scores.find(self, several(tags), several(without), n)
 
     def confirm(self, query: Query, tag: str) -> None:
         """Says that a tag fits a track. This outranks the model, and feeds the next training."""
@@ -122,6 +133,11 @@ class Library(Store):
     def reject(self, query: Query, tag: str) -> None:
         """Says that a tag does not fit a track."""
         self.owner.add_labels([Label(self.resolve(query).audio, tag, "rejected")])
+
+    def undo_correction(self, query: Query, tag: str) -> bool:
+        """Leaves a tag on a track to the model again. False if it was neither confirmed nor
+        rejected."""
+        return self.owner.remove_label(self.resolve(query).audio, tag)
 
     def add_labels(
         self,
@@ -133,7 +149,7 @@ class Library(Store):
         and from playlists of examples. Says which rows it left out."""
         from tunekin.library.tagging.sources import add
 
-        return add(self, tables, folders, playlists)
+        return add(self, several(tables), several(folders), several(playlists))
 
     def drop_labels(self, source: StrPath) -> None:
         """Forgets the labels that a table, folder or playlist gave."""
@@ -176,7 +192,8 @@ class Library(Store):
         """What each of `others` has in common with a track."""
         from tunekin.library.similarity.why import why
 
-        return why(self, self.resolve(query), list(map(self.resolve, others)))
+        listed: list[Query] = several(others)
+        return why(self, self.resolve(query), list(map(self.resolve, listed)))
 
     def question(self, skipped: Iterable[Sequence[int]] = ()) -> "Question":
         """The three tracks whose odd one out would teach most. `skipped` are trios of track ids."""

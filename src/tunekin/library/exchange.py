@@ -16,11 +16,14 @@ import numpy as np
 from tunekin.errors import TunekinError
 from tunekin.library.core import Library
 from tunekin.library.files import expanded, replacing
+from tunekin.library.given import as_text
 from tunekin.library.matching import PathMatcher
+from tunekin.library.names import locate
 from tunekin.library.owner import Answer, Label, Triplet, Verdict
 from tunekin.library.records import Progress, quiet, tag_key
 from tunekin.library.store import StrPath
 from tunekin.library.tables import NoHeaderError, Row, iter_table, weight, write_csv
+from tunekin.library.tagging.sources import TABLE
 
 T = TypeVar("T")
 
@@ -156,35 +159,41 @@ class _Reader:
         self._present = set(self._audios)
 
     @cached_property
-    def _matcher(self) -> PathMatcher[str]:
+    def _whole_files(self) -> dict[str, str]:
         paths, starts = (self._library.column(name, self._ids) for name in ("path", "start"))
         tracks = zip(paths, self._audios, starts, strict=True)
-        whole_files = {path: audio for path, audio, start in tracks if start is None}
-        return PathMatcher(whole_files, self._folder)
+        return {str(path): audio for path, audio, start in tracks if start is None}
+
+    @cached_property
+    def _matcher(self) -> PathMatcher[str]:
+        return PathMatcher(self._whole_files, self._folder)
 
     def read(self, file: Path) -> None:
         table, rows = _recognise(file)
+        name = as_text(locate(file))
         for row in rows:
             columns = _TABLES[table][0]
-            audios = list(takewhile(bool, (self._audio(file, row, name) for name in columns)))
+            audios = list(takewhile(bool, (self._audio(file, row, one) for one in columns)))
             if len(audios) < len(columns):
                 continue
             if table == "labels":
-                self.labels.append(_label(row, audios[0]))
+                self.labels.append(_label(row, audios[0], TABLE + name))
                 continue
             a, b, c = audios
             if table == "answers":
                 # Without a time, the row's number keeps repeated answers apart, and in order.
                 self.answers.append(Answer(a, b, c, row.number("time", row.index)))
             else:
-                self.triplets.append(Triplet(a, b, c, weight(row), row["source"]))
+                source = row["source"] if row["anchor_audio"] else name
+                self.triplets.append(Triplet(a, b, c, weight(row), source))
 
     def _audio(self, file: Path, row: Row, column: str) -> str:
-        """The track by its key; else by its path, as when it was ripped again."""
+        """The track by its key; else by its path. Where the key says that it is other audio, only
+        the very same path will do, as when it was ripped again."""
         key, path = row[f"{column}_audio"], row[column]
         if key in self._present:
             return key
-        if found := self._matcher.find(path):
+        if found := self._whole_files.get(path) if key else self._matcher.find(path):
             return found
         if key:
             self.waiting.add(key)
@@ -208,11 +217,12 @@ def _recognise(file: Path) -> tuple[str, list[Row]]:
     )
 
 
-def _label(row: Row, audio: str) -> Label:
+def _label(row: Row, audio: str, table: str) -> Label:
     verdict = row["verdict"].lower() or "given"
     if verdict not in get_args(Verdict):
         raise row.error(f"the verdict {verdict!r} is none of {', '.join(get_args(Verdict))}")
     if not tag_key(row["tag"]):
         raise row.error("tag is empty; fill it in or delete the row")
-    when = row.number("time", time.time())
-    return Label(audio, row["tag"], cast(Verdict, verdict), row["source"], when)
+    # Only corrections have no source. A given label without one would take a correction's place.
+    source = (row["source"] or table) if verdict == "given" else ""
+    return Label(audio, row["tag"], cast(Verdict, verdict), source, row.number("time", time.time()))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tunekin.errors import TunekinError
+from tunekin.errors import TunekinError, check_choice
 from tunekin.features.catalog import BLOCKS, VERSION
 from tunekin.library.files import replacing
 from tunekin.library.reading import patience
@@ -36,8 +36,8 @@ def extract(
         raise TunekinError(f"Cannot tell the format of {output}; end it in .npz, .csv or .json.")
     if not output.parent.is_dir():
         raise TunekinError(f"There is no folder {output.parent} to write in; check the path.")
-    if unknown := [name for name in names if name not in BLOCKS]:
-        raise TunekinError(f'There is no block "{unknown[0]}"; choose from {", ".join(BLOCKS)}.')
+    for name in names:
+        check_choice("block", name, BLOCKS)
     skipped: list[Skipped] = []
     rows: list[tuple[Path, Arrays]] = []
     paths = list(_files(sources, skipped))
@@ -110,13 +110,12 @@ def _write_csv(output: Path, rows: list[tuple[Path, Arrays]], names: list[str]) 
 
 
 def _write_json(output: Path, rows: list[tuple[Path, Arrays]], names: list[str]) -> None:
-    records = [
-        {"path": str(path)}
-        | {name: dict(zip(BLOCKS[name], _decimals(arrays[name]), strict=True)) for name in names}
-        for path, arrays in rows
-    ]
-    with replacing(output) as draft:
-        draft.write_text(json.dumps(records), "ascii")
+    """A record at a time: as objects, one file's values take 200 KB."""
+    with replacing(output) as draft, draft.open("w", encoding="ascii") as file:
+        for number, (path, arrays) in enumerate(rows):
+            blocks = {n: dict(zip(BLOCKS[n], _decimals(arrays[n]), strict=True)) for n in names}
+            file.write((",\n" if number else "[") + json.dumps({"path": str(path)} | blocks))
+        file.write("]\n")
 
 
 _WRITERS = {".npz": _write_npz, ".csv": _write_csv, ".json": _write_json}

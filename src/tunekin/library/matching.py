@@ -1,5 +1,6 @@
 """Matches paths as they stand in a table or a playlist, maybe from another machine, to tracks."""
 
+import copy
 import operator
 import os
 import re
@@ -8,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 from urllib.parse import unquote
 
 T = TypeVar("T")
 _Parts = tuple[str, ...]
 
 _ENOUGH_PARTS = 3  # artist, album and file name
+_DISC = re.compile(r"(cd|dis[ck])[\W_]*\d+")
 
 
 class PathMatcher(Generic[T]):
@@ -22,8 +24,8 @@ class PathMatcher(Generic[T]):
 
     A path that is not a track's own matches the one track whose path ends most like it, whatever
     the case, Unicode form and slashes. The shared ending must be all that was written, or all of
-    the track's path below the tracks' common folder, or three parts long: another album's
-    `01 Intro.mp3` is not ours.
+    the track's path below the tracks' common folder, or three parts long without a disc's folder:
+    another album's `01 Intro.mp3` is not ours.
     """
 
     def __init__(self, tracks: Mapping[Any, T], folder: Path) -> None:
@@ -34,6 +36,12 @@ class PathMatcher(Generic[T]):
         self._common = sum(takewhile(bool, map(operator.eq, min(folders), max(folders))))
         self._endings: dict[int, dict[_Parts, list[tuple[_Parts, T]]]] = {}
         self._found: dict[str, list[T]] = {}
+
+    def starting_at(self, folder: Path) -> Self:
+        """A matcher for another file's relative paths. It shares this one's index."""
+        other = copy.copy(self)
+        other._folder, other._found = folder, {}
+        return other
 
     def find(self, text: str) -> T | None:
         found = self._candidates(text)
@@ -64,7 +72,8 @@ class PathMatcher(Generic[T]):
         shared, best = 0, []
         while shared < len(written) and (group := self._ending(written[-shared - 1 :])):
             shared, best = shared + 1, group
-        if shared >= min(len(written), _ENOUGH_PARTS):
+        discs = sum(bool(_DISC.fullmatch(part)) for part in written[-2:-1])
+        if shared >= min(len(written), _ENOUGH_PARTS + discs):
             return [track for _, track in best[:2]]
         return [track for parts, track in best if shared >= len(parts) - self._common]
 

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tunekin.errors import TunekinError
+from tunekin.errors import TunekinError, check_choice
 from tunekin.library import index
 from tunekin.library.batch import DISTANCE, Batch, fresh_setup, vocabulary
 from tunekin.library.database import lock, writing
@@ -31,12 +31,14 @@ if TYPE_CHECKING:
 
 
 def adopt(library: "Library", kind: Kind, model: Model | None, progress: Progress) -> None:
+    check_choice("kind of model", kind, get_args(Kind))
     with _alone(library):
         _switch(library, kind, model and replace(model, number=0), progress)
         _refit(library, progress)
 
 
 def go_back(library: "Library", kind: Kind, progress: Progress) -> None:
+    check_choice("kind of model", kind, get_args(Kind))
     with _alone(library):
         previous = library.setup().previous
         if kind not in previous:
@@ -53,7 +55,7 @@ def _refit(library: "Library", progress: Progress) -> None:
     """Until this has run, a distance goes on using the tagger that it was built on."""
     distance = library.model("similarity")
     tagger = library.setup().models["tags"]
-    if distance and distance.meta.get("uses_scores") and distance.tagger != tagger:
+    if distance and distance.tagger != tagger:
         refitted = import_module(DISTANCE).refit(library, distance)
         if refitted is not distance:
             _switch(library, "similarity", refitted, progress, remember=False)

@@ -17,7 +17,9 @@ from tunekin.library.schema import PRESENT
 from tunekin.library.store import Store, StrPath
 from tunekin.library.walking import extension, stamp
 
-_LISTED_CANDIDATES = 10
+_CANDIDATES, _LISTED_CANDIDATES = 1000, 10
+# Unicode does not take these letters apart.
+_PLAIN = str.maketrans(dict(zip("øłđðıæœþ", [*"olddi", "ae", "oe", "th"], strict=True)))
 
 
 def fold(text: str) -> str:
@@ -30,7 +32,7 @@ def fold(text: str) -> str:
         for char in letters
         if char not in "'\u2019" and not "\u0300" <= char <= "\u036f"
     )
-    return " ".join("".join(kept).split())
+    return " ".join("".join(kept).translate(_PLAIN).split())
 
 
 def words_of(path: Path, artist: str, title: str) -> str:
@@ -105,16 +107,24 @@ def resolve(store: Store, query: StrPath) -> Track:
         if is_file:
             return _by_audio(store, locate(path))
         raise TunekinError(f"There is no file {text}; check the path.")
-    tracks = search(store, text, 1000, whole_words=True) or search(store, text, 1000)
+    tracks = (
+        _titled(store, fold(text))
+        or search(store, text, _CANDIDATES, whole_words=True)
+        or search(store, text, _CANDIDATES)
+    )
     if not tracks:
         store.filled()
         raise TunekinError(f'No file or track matches "{text}"; try fewer words, or a path.')
-    wanted = fold(text)
-    exact = [t for t in tracks if wanted in (fold(t.title or t.path.stem), fold(t.name))]
-    tracks = exact or tracks
     if len({track.audio for track in tracks}) > 1:
         raise _ambiguous(f'"{text}" matches several tracks; add words, or give a path', tracks)
     return tracks[0]
+
+
+def _titled(store: Store, words: str) -> list[Track]:
+    """The tracks whose title, alone or after the artist, is just these folded words."""
+    sql = f"SELECT id FROM tracks WHERE state = {PRESENT} AND words GLOB ? ORDER BY words, id"
+    ending = store.tracks([row[0] for row in store.db.execute(sql, f"* {words[:1000]} ")])
+    return [t for t in ending if words and words in (fold(t.title or t.path.stem), fold(t.name))]
 
 
 def resolve_all(store: Store, query: StrPath) -> list[Track]:

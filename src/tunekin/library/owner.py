@@ -108,10 +108,11 @@ class Owner:
                 rows,
             )
 
-    def remove_label(self, audio: str, tag: str, source: str = "") -> None:
+    def remove_label(self, audio: str, tag: str, source: str = "") -> bool:
+        """Whether there was such a label."""
         sql = "DELETE FROM labels WHERE audio = ? AND key = ? AND source = ?"
         with self.db.transaction() as db:
-            db.execute(sql, (audio, tag_key(tag), source))
+            return db.execute(sql, (audio, tag_key(tag), source)).rowcount > 0
 
     def answers(self) -> list[Answer]:
         """Every answer, oldest first."""

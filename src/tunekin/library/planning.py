@@ -12,7 +12,7 @@ from tunekin.library.reading import Reading
 from tunekin.library.records import Progress
 from tunekin.library.schema import MISSING, OUTDATED, PRESENT, REPLACED
 from tunekin.library.store import Store, StrPath
-from tunekin.library.walking import Walker
+from tunekin.library.walking import Walker, extension
 
 
 @dataclass
@@ -23,23 +23,29 @@ class Plan:
     """The reason for each path that could not even be listed."""
 
 
-def choose_folders(store: Store, given: Iterable[StrPath], whole: bool) -> dict[Path, bool]:
-    """The folders to scan, which are remembered. Naming one undoes `forget` within it."""
-    known, chosen = store.known_folders(), {}
+def choose_folders(store: Store, given: Iterable[StrPath], whole: bool | None) -> dict[Path, bool]:
+    """The folders to scan, and whether whole. Both are remembered.
+
+    Naming a folder that the library does not know undoes `forget` within it.
+    """
+    known, paths = store.known_folders(), []
     for folder in given:
-        path = names.locate(folder)
+        paths.append(path := names.locate(folder))
         if not os.fspath(folder) or not (path in known or path.exists()):
             raise TunekinError(f"There is no folder {folder}; check the path.")
-        chosen[path] = whole
-    if not chosen and not known:
+        if extension(path.name) == ".cue" and path.is_file():
+            raise TunekinError(f"{folder} is a cue sheet; scan its folder, and it is read too.")
+    if not paths and not known:
         raise TunekinError("The library knows no folder yet; run `tunekin scan DIR` on your music.")
+    chosen = {p: known.get(p, False) if whole is None else whole for p in paths or known}
     with store.db.transaction() as db:
-        for path in chosen:
-            where, parameters = names.below(path)
-            db.execute(f"DELETE FROM forgotten WHERE {where}", parameters)
-            if path not in known or whole != known[path]:
-                db.execute("REPLACE INTO folders VALUES (?, ?)", (os.fsencode(path), whole))
-    return chosen or {path: whole or was_whole for path, was_whole in known.items()}
+        for path, is_whole in chosen.items():
+            if path not in known:
+                where, parameters = names.below(path)
+                db.execute(f"DELETE FROM forgotten WHERE {where}", parameters)
+            if is_whole != known.get(path):
+                db.execute("REPLACE INTO folders VALUES (?, ?)", (os.fsencode(path), is_whole))
+    return chosen
 
 
 def plan(store: Store, folders: dict[Path, bool], progress: Progress) -> Plan:

@@ -1,14 +1,16 @@
 """The plain values that the library takes and returns."""
 
+import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int64]
 IdList = Sequence[int] | Ids
@@ -19,6 +21,12 @@ Progress = Callable[[str, int, int], None]
 
 def quiet(task: str, done: int, total: int) -> None:
     """The `Progress` that shows nothing."""
+
+
+def several(given: T | Iterable[T]) -> list[T]:
+    """One name, path or track is a list of one, and not of letters."""
+    lone = isinstance(given, str | os.PathLike | Track)
+    return cast(list[T], [given] if lone else list(cast(Iterable[T], given)))
 
 
 def tag_key(name: str) -> str:
@@ -80,7 +88,7 @@ class Found:
 
 
 class Tag(NamedTuple):
-    """A tag that the library can score. The owner's own are in the group "yours"."""
+    """A tag that the library can score. One that is no starter tag is in the group "yours"."""
 
     name: str
     group: str
@@ -101,8 +109,7 @@ class Model:
     """A tagger or a distance: arrays plus JSON.
 
     A tagger's `meta` holds "tags" and "thresholds", one for each column that it scores. A distance
-    that reads the block "scores" sets "uses_scores", and is refitted when the tagger changes.
-    The library fills in the other fields.
+    is refitted when the tagger changes. The library fills in the other fields.
     """
 
     arrays: dict[str, NDArray[Any]]

@@ -46,7 +46,7 @@ def scan(
     store: Store,
     given: Sequence[StrPath],
     *,
-    whole: bool,
+    whole: bool | None,
     jobs: int | None,
     cluster: str | None,
     progress: Progress,

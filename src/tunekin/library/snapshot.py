@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tunekin.errors import check_choice
 from tunekin.library.database import Database
 from tunekin.library.matrix import Matrix
 from tunekin.library.records import Floats, Ids, Tag, tag_key
@@ -43,6 +44,7 @@ class Setup:
 
 def columns(widths: dict[str, int], name: str) -> slice:
     """Where one block lies in a row of blocks."""
+    check_choice("block", name, widths)
     start = sum(list(widths.values())[: list(widths).index(name)])
     return slice(start, start + widths[name])
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tunekin.errors import TunekinError
+from tunekin.errors import TunekinError, check_choice
 from tunekin.library import schema
 from tunekin.library.database import Database, writing
 from tunekin.library.files import expanded
@@ -111,7 +111,8 @@ class Store:
 
     def column(self, name: str, ids: IdList | None = None) -> list[Any]:
         """One field of many tracks (any of `Track`'s but `span`), much faster than `tracks`."""
-        values = [value for (value,) in self._select([FIELDS[FIELDS.index(name)]], ids)]
+        check_choice("field", name, FIELDS)
+        values = [value for (value,) in self._select([name], ids)]
         return list(map(_DECODE[name], values)) if name in _DECODE else values
 
     def _select(self, fields: Sequence[str], ids: IdList | None, table: str = "tracks") -> Any:

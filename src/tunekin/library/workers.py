@@ -156,6 +156,8 @@ class Pool:
     """`jobs` processes here (default: one a core), or those of the cluster at an address."""
 
     def __init__(self, jobs: int | None = None, cluster: str | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise TunekinError(f"Work cannot be done in {jobs} processes; ask for one or more.")
         self._workers: list[_Worker] = []
         self._exits = ExitStack()
         self.size = jobs or cores()
@@ -213,7 +215,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise TunekinError("A cluster needs Dask; run `pip install 'tunekin[cluster]'`.") from None
+        raise TunekinError("A cluster needs Dask; run `pip install 'dask[distributed]'`.") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

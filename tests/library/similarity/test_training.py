@@ -95,7 +95,9 @@ def test_a_table_replaces_itself_but_keeps_rows_about_absent_tracks(cli, library
     assert len(library.add_triplets(table)) == about_it
     assert library.owner.counts()["triplets"] == len(judged)
     assert library.train_similarity().left_out == about_it
-    assert "there are 0" in cli("train", "similarity", "--drop", table).err
+    assert library.model("similarity")
+    assert cli("train", "similarity", "--drop", table).code == 0
+    assert library.model("similarity") is None
     assert "No triplets came from" in cli("train", "similarity", "--drop", table).err
 
 

@@ -105,3 +105,13 @@ def test_limits(library, monkeypatch):
     _, labels = gathered(library, file_tags=True)
     assert (labels.tags, labels.matrix.shape) == (["calm", "energetic"], (20, 2))
     assert "commonest" in labels.left_out["rock"]
+
+
+def test_a_sample_keeps_corrections_and_its_weights_stand_for_the_rest(library, monkeypatch):
+    monkeypatch.setattr(labelling, "MAX_TRACKS", 8)
+    rejected = library.tracks()[::6]
+    for track in rejected:
+        library.reject(track, "calm")
+    samples = [gather(library, True, np.random.default_rng(seed)) for seed in range(100)]
+    assert all({track.id for track in rejected} <= set(one.ids) for one in samples)
+    assert np.mean([one.weights.sum() for one in samples]) == pytest.approx(24, rel=0.15)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,8 @@ from tunekin.audio.encode import encode
 from tunekin.errors import TunekinError
 from tunekin.library.owner import Label
 from tunekin.library.tagging import candidates, training
-from tunekin.library.tagging.report import _trust
+from tunekin.library.tagging.labels import Labels
+from tunekin.library.tagging.report import _trust, judge
 
 
 def give(library, tags):
@@ -134,3 +137,33 @@ def test_the_timeline_follows_the_music(taught, tmp_path):
     scores = dict(zip((tag.name for tag in found.tags), found.scores.T, strict=True))
     assert found.starts.tolist() == [0, 5, 10, 15]
     assert (scores["peak"] > scores["salon"]).tolist() == [True, True, False, False]
+
+
+def test_a_sample_does_not_flatter_a_rare_tag():
+    """Each absent track that was drawn stands for ten, and a tenth of them score as examples do."""
+    rows = np.arange(300)
+    Y = (rows < 50).astype(np.float32)[:, None]
+    scores = np.where(rows < 20, 0.9, np.where(rows < 75, 0.6, 0.1)).astype(np.float32)[:, None]
+    tagger = SimpleNamespace(held_out_scores_=scores, folds_=rows % 5)
+
+    def judged(weights):
+        [result] = judge(Labels(rows, ["rare"], Y, np.array([False]), weights, {}), tagger, rows)
+        return round(result.precision, 2), result.recall
+
+    assert judged(np.ones(300)) == (0.67, 1)
+    assert judged(np.where(rows < 50, 1, 10)) == (1, 0.4)
+
+
+def test_one_artists_genre_does_not_replace_a_starter_tag_that_fits(library):
+    give(library, {"Techno": "techno", "Ambient": "night"})
+    with library.db.transaction() as db:
+        db.execute("UPDATE tracks SET artist = 'One' WHERE title LIKE 'Techno%'")
+    assert "starter tag" in library.train_tags().left_out["techno"]
+
+
+def test_a_starter_tag_that_is_taken_over_stays_in_its_group(library):
+    give(library, {"Techno": "opera", "Ambient": "night"})
+    library.train_tags()
+    groups = {tag.name: tag.group for tag in library.vocabulary()}
+    assert "opera" in library.model("tags").meta["tags"]
+    assert (groups["opera"], groups["night"]) == ("genre", "yours")

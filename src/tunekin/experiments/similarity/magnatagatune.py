@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tunekin.errors import TunekinError
+from tunekin.experiments.tagging.files import annotations
 from tunekin.learn.triplets import Indices, Reals
 from tunekin.library.records import Floats, Progress
 from tunekin.library.tables import Row, iter_table, read_table
@@ -30,16 +31,15 @@ def comparisons(folder: Path) -> tuple[Indices, Reals, dict[int, str]]:
 
 def tags(folder: Path, clips: Sequence[int]) -> Reals:
     """(clips, tags) of 0 or 1, for the tags that any has, by name. An unlisted clip has none."""
-    found: dict[int, list[int]] = {}
+    found: dict[int, list[bool]] = {}
     wanted = set(clips)
     for row in iter_table(folder / ANNOTATIONS, ["clip_id"], ["mp3_path"]):
         if (clip := _whole(row, "clip_id")) in wanted:
-            names = sorted(row.cells.keys() - {"clip_id", "mp3_path"})
-            found[clip] = [_whole(row, name) for name in names]
+            found[clip] = [given for _, given in sorted(annotations(row).items())]
     if not any(map(any, found.values())):
         raise TunekinError(f"{folder / ANNOTATIONS} tags no compared clip; download it again.")
-    none = [0] * len(next(iter(found.values())))
-    matrix = np.array([found.get(clip, none) for clip in clips]) > 0
+    none = [False] * len(next(iter(found.values())))
+    matrix = np.array([found.get(clip, none) for clip in clips])
     return matrix[:, matrix.any(axis=0)].astype(float)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tunekin.errors import TunekinError
 from tunekin.library.records import Floats
-from tunekin.library.tables import iter_table, open_text
+from tunekin.library.tables import Row, iter_table, open_text
 
 MAX_CELLS = 500_000_000
 
@@ -92,18 +92,23 @@ def load_magnatagatune(path: str | os.PathLike[str], top: int | None = None) -> 
     """
     clips, rows = [], []
     for row in iter_table(Path(path), ("clip_id", "mp3_path")):
-        cells = row.cells
-        del cells["clip_id"]
-        if clip := cells.pop("mp3_path"):
-            if wrong := [tag for tag, cell in cells.items() if cell not in ("0", "1")]:
-                raise row.error(f"{wrong[0]} is {cells[wrong[0]]!r}; it must be 0 or 1")
+        if clip := row["mp3_path"]:
+            cells = annotations(row)
             clips.append(clip)
-            rows.append([cell == "1" for cell in cells.values()])
+            rows.append(list(cells.values()))
     if not clips:
         raise TunekinError(f"{path} has no clip with an mp3_path; give annotations_final.csv.")
     tags, values = list(cells), np.array(rows, np.float32)
     kept = np.sort(np.argsort(-values.sum(axis=0), kind="stable")[:top])
     return TagTable(clips, [tags[column] for column in kept], values[:, kept])
+
+
+def annotations(row: Row) -> dict[str, bool]:
+    """Whether a row of `annotations_final.csv` has each tag."""
+    cells = {tag: cell for tag, cell in row.cells.items() if tag not in ("clip_id", "mp3_path")}
+    if wrong := [tag for tag, cell in cells.items() if cell not in ("0", "1")]:
+        raise row.error(f"{wrong[0]} is {cells[wrong[0]]!r}; it must be 0 or 1")
+    return {tag: cell == "1" for tag, cell in cells.items()}
 
 
 def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:

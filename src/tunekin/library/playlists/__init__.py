@@ -2,6 +2,6 @@
 
 from tunekin.library.playlists.m3u import m3u8, save
 from tunekin.library.playlists.ordering import playlist
-from tunekin.library.playlists.rules import MAX_COUNT, Rules
+from tunekin.library.playlists.rules import Rules
 
-__all__ = ["MAX_COUNT", "Rules", "m3u8", "playlist", "save"]
+__all__ = ["Rules", "m3u8", "playlist", "save"]

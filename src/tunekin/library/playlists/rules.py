@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ import numpy as np
 from tunekin.errors import TunekinError
 from tunekin.library.browsing import showing
 from tunekin.library.core import Library, Query
-from tunekin.library.records import Floats, IdList, Track, tag_key
+from tunekin.library.records import Floats, IdList, Track, several, tag_key
 from tunekin.library.schema import PRESENT
 from tunekin.library.scores import tag_scores
 from tunekin.library.snapshot import Snapshot
@@ -54,9 +53,11 @@ class Rules:
             raise TunekinError(f"A playlist has 1 to {MAX_COUNT} tracks; ask for such a number.")
         if self.minutes is not None and not 0 < self.minutes < math.inf:
             raise TunekinError("A playlist lasts more than 0 minutes; ask for such a time.")
-        for name in ("tags", "without", "away", "keys"):  # One name is not a list of letters.
-            if isinstance(getattr(self, name), str | os.PathLike | Track):
-                object.__setattr__(self, name, [getattr(self, name)])
+        for name in ("tags", "without", "away", "keys"):
+            object.__setattr__(self, name, several(getattr(self, name)))
+        for name in ("bpm", "years", "seconds"):
+            if (ends := getattr(self, name)) is not None and np.shape(ends) != (2,):
+                raise TunekinError(f"{name} is a range; give its two ends, as in (120, 130).")
         if set(map(tag_key, self.tags)) & set(map(tag_key, self.without)):
             raise TunekinError("A tag is both asked for and left out; choose one.")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tunekin.errors import TunekinError
+from tunekin.errors import TooFewExamplesError, check_choice
 from tunekin.features.catalog import BLOCKS
 from tunekin.learn.folds import trio_ids
 from tunekin.learn.triplets import Indices, Reals, answers_to_triplets, net_triplets
@@ -22,14 +22,12 @@ from tunekin.library.similarity.sample import sample
 _BACKGROUND = 1000  # tracks, besides those asked about, that show how the library varies
 
 
-class TooFewAnswersError(TunekinError):
-    """There is too little to learn from."""
-
-
 def train(
     library: Library, recipe: Recipe, *, force: bool = False, progress: Progress = quiet
 ) -> SimilarityReport:
     """`force` adopts the result whatever cross-validation says."""
+    check_choice("model", recipe.model, ("best", "gradient", "svm"))
+    check_choice("preprocessing", recipe.features, ("rbm", "pca", "original"))
     model, report = _train(library, recipe, force, progress)
     if report.adopted:
         library.adopt("similarity", model, progress)
@@ -39,7 +37,7 @@ def train(
 def refit(library: Library, model: Model) -> Model:
     try:
         fresh, report = _train(library, Recipe(*model.meta["recipe"]), model.meta["force"], quiet)
-    except TooFewAnswersError:
+    except TooFewExamplesError:
         return model
     return fresh if report.adopted else model
 
@@ -70,8 +68,8 @@ def _train(
         recipe.name, answers, left_out, *figures, adopted, verdict, **explained
     )
     summary = f"{recipe.name}, from {answers:,} answers"
-    meta = {"recipe": recipe, "force": force, "report": asdict(report)}
-    return Model(learned.arrays, meta | {"uses_scores": True, "summary": summary}), report
+    meta = {"recipe": recipe, "force": force, "report": asdict(report), "summary": summary}
+    return Model(learned.arrays, meta), report
 
 
 def _gather(library: Library) -> tuple[Indices, Reals, int, int]:
@@ -96,7 +94,7 @@ def _gather(library: Library) -> tuple[Indices, Reals, int, int]:
             cause += f" ({left_out:,} more name a missing track, or one recording twice)"
         if usable.sum() > count:
             cause += ", since repeats count once and opposites cancel"
-        raise TooFewAnswersError(
+        raise TooFewExamplesError(
             f"Learning needs {MIN_ANSWERS} answers about different tracks, and {cause}; "
             "answer more in `tunekin serve`, or give a table with --triplets."
         )

@@ -7,13 +7,14 @@ the tag is unknown. A playlist gives examples only. A correction outranks them a
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tunekin.errors import TunekinError
-from tunekin.learn.validation import Mask, rare_tags_first
+from tunekin.errors import TooFewExamplesError
+from tunekin.learn.validation import Mask, commonness
 from tunekin.library.core import Library
 from tunekin.library.records import Floats, Ids, tag_key
 from tunekin.library.tagging import MIN_EXAMPLES
@@ -21,7 +22,7 @@ from tunekin.library.tagging.sources import PLAYLIST
 
 MAX_TAGS = 2000
 MAX_TRACKS = 20_000
-"""Of more labelled tracks a sample is learned, which favours the examples of rare tags."""
+"""Of more labelled tracks a sample is learned, which keeps corrections and favours rare tags."""
 BACKGROUND = 2000
 """The most tracks that are presumed not to have a tag for which only examples are known."""
 PRESUMED = 0.2
@@ -37,6 +38,7 @@ class Labels:
     tags: list[str]
     matrix: Floats  # (tracks, tags): 1, 0, PRESUMED, or NaN for unknown
     presumed: Mask  # (tags,), whether the rest of the library stands in for absent labels
+    weights: Floats  # (tracks,), how many of the labelled tracks each stands for
     left_out: dict[str, str]  # tag: why
 
 
@@ -44,10 +46,10 @@ class Labels:
 class _Evidence:
     """What is known of one tag, as row numbers."""
 
-    spellings: Counter[str]
-    present: set[int]
-    rejected: set[int]
-    sources: set[str]
+    spellings: Counter[str] = field(default_factory=Counter)
+    present: set[int] = field(default_factory=set)
+    corrected: set[int] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)
 
 
 def gather(library: Library, file_tags: bool, rng: np.random.Generator) -> Labels:
@@ -71,17 +73,30 @@ def gather(library: Library, file_tags: bool, rng: np.random.Generator) -> Label
         else:
             learned[name] = known
     if not learned:
-        raise TunekinError(_nothing_to_learn(left_out))
+        raise TooFewExamplesError(_nothing_to_learn(left_out))
 
     def columns() -> Iterator[Floats]:
         return (_column(known, covered, background, len(rows)) for known in learned.values())
 
-    labelled = reduce(np.logical_or, map(np.isfinite, columns()))
-    order = rare_tags_first((np.flatnonzero(c == 1) for c in columns()), len(rows), rng)
-    kept = np.sort(order[labelled[order]][:MAX_TRACKS])
+    labelled = np.flatnonzero(reduce(np.logical_or, map(np.isfinite, columns())))
+    common = commonness((np.flatnonzero(c == 1) for c in columns()), len(rows))
+    common[[row for known in learned.values() for row in known.corrected]] = 1e-6
+    drawn, weights = _sample(common[labelled], rng)
+    kept = labelled[drawn]
     matrix = np.column_stack([column[kept] for column in columns()])
     ids = np.array([first[audio] for audio in rows], np.int64)[kept]
-    return Labels(ids, list(learned), matrix, (matrix == PRESUMED).any(axis=0), left_out)
+    return Labels(ids, list(learned), matrix, (matrix == PRESUMED).any(axis=0), weights, left_out)
+
+
+def _sample(common: NDArray[np.float64], rng: np.random.Generator) -> tuple[Mask, Floats]:
+    """At most `MAX_TRACKS` rows, and one over the chance that each had of being drawn.
+
+    This is priority sampling (Duffield, Lund and Thorup, 2007).
+    """
+    keys = rng.random(len(common)) * common
+    limit = np.partition(keys, MAX_TRACKS)[MAX_TRACKS] if len(keys) > MAX_TRACKS else np.inf
+    drawn = keys < limit
+    return drawn, np.maximum(common[drawn] / limit, 1).astype(np.float32)
 
 
 def _evidence(
@@ -89,7 +104,7 @@ def _evidence(
 ) -> tuple[list[_Evidence], dict[str, Ids]]:
     """For each tag, commonest first; and the rows that each source labels."""
     key = cache(tag_key)
-    evidence: dict[str, _Evidence] = defaultdict(lambda: _Evidence(Counter(), set(), set(), set()))
+    evidence: dict[str, _Evidence] = defaultdict(_Evidence)
     covered = defaultdict(list)
     for source, audio, tag in _given(library, ids, file_tags):
         placeholder = source in _FIELDS and key(tag) in _PLACEHOLDERS
@@ -104,11 +119,11 @@ def _evidence(
         if label.audio in rows:
             known = evidence[key(label.tag)]
             known.spellings[label.tag] += 0
+            known.corrected.add(rows[label.audio])
             if label.verdict == "confirmed":
                 known.present.add(rows[label.audio])
             else:
                 known.present.discard(rows[label.audio])
-                known.rejected.add(rows[label.audio])
     order = sorted(evidence, key=lambda name: (-len(evidence[name].present), name))
     return [evidence[name] for name in order], {s: np.unique(r) for s, r in covered.items()}
 
@@ -118,9 +133,9 @@ def _given(library: Library, ids: Ids, file_tags: bool) -> Iterator[tuple[str, s
     for label in library.owner.labels():
         if label.verdict == "given":
             yield label.source, label.audio, label.tag
-    for field in _FIELDS if file_tags else ():
-        for audio, tags in zip(*(library.column(c, ids) for c in ("audio", field)), strict=True):
-            yield from ((field, audio, tag) for tag in tags)
+    for source in _FIELDS if file_tags else ():
+        for audio, tags in zip(*(library.column(c, ids) for c in ("audio", source)), strict=True):
+            yield from ((source, audio, tag) for tag in tags)
 
 
 def _column(known: _Evidence, covered: dict[str, Ids], background: Ids, rows: int) -> Floats:
@@ -131,7 +146,7 @@ def _column(known: _Evidence, covered: dict[str, Ids], background: Ids, rows: in
     # Rejections do not count here: they are near misses, and say little of the other music.
     if np.count_nonzero(column == 0) < MIN_EXAMPLES:
         column[background[np.isnan(column[background])]] = PRESUMED
-    column[list(known.rejected)] = 0
+    column[list(known.corrected - known.present)] = 0
     return column
 
 

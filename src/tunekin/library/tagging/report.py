@@ -48,21 +48,22 @@ class TagReport:
 
 
 def judge(labels: Labels, tagger: BaseTagger, groups: NDArray[np.int64]) -> list[TagResult]:
-    Y, scores = labels.matrix, tagger.held_out_scores_
+    Y, weights, scores = labels.matrix, labels.weights, tagger.held_out_scores_
     shown = np.zeros(Y.shape, bool)
     for fold in np.unique(tagger.folds_):  # a threshold is not scored where it was set
         held = tagger.folds_ == fold
-        shown[held] = scores[held] >= best_thresholds(Y[~held], scores[~held], labels.presumed)
+        limits = best_thresholds(Y[~held], scores[~held], labels.presumed, weights[~held])
+        shown[held] = scores[held] >= limits
 
     results = []
     for column, auc in enumerate(auc_by_tag(Y, scores).tolist()):
         name, present, absent = labels.tags[column], Y[:, column] >= 0.5, Y[:, column] < 0.5
-        count = int(present.sum())
+        count = round(float(weights @ present))
         if np.isnan(auc):
             advice = "cannot be checked with one artist on either side; add others"
             results.append(TagResult(name, count, None, None, None, None, "unsure", advice))
             continue
-        hits, wrong = int(shown[present, column].sum()), int(shown[absent, column].sum())
+        hits, wrong = (round(float(weights @ (s & shown[:, column]))) for s in (present, absent))
         precision, f = hits / max(hits + wrong, 1), 2 * hits / (count + hits + wrong)
         artists = min(len(np.unique(groups[side])) for side in (present, absent))
         if labels.presumed[column]:  # a track shown beyond the examples may well be right

@@ -4,7 +4,7 @@ Reading a source again replaces what it gave before.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,10 +31,10 @@ class Source:
     unmatched: list[str]
 
 
-def read_table(library: Library, path: StrPath) -> Source:
+def read_table(by_path: dict[Path, list[str]], path: StrPath) -> Source:
     """A `path,tags` table."""
     path = locate(path)
-    table = read_labels(path, audios_by_path(library))
+    table = read_labels(path, by_path)
     pairs = ((audio, tag) for audios, tags in table.rows for audio in audios for tag in tags)
     return _source(TABLE, path, pairs, table.unmatched)
 
@@ -52,10 +52,10 @@ def read_folders(library: Library, path: StrPath) -> Source:
     return _source(FOLDERS, path, pairs, [])
 
 
-def read_playlist(library: Library, path: StrPath) -> Source:
+def read_playlist(library: Library, matcher: PathMatcher[list[str]], path: StrPath) -> Source:
     """The tracks of an M3U playlist are examples of a tag named like its file."""
     path = locate(path)
-    matcher = PathMatcher(audios_by_path(library), path.parent)
+    matcher = matcher.starting_at(path.parent)
     audios: list[str] = []
     unmatched, start = [], None
     for number, line in enumerate(open_text(path), 1):
@@ -78,20 +78,23 @@ def read_playlist(library: Library, path: StrPath) -> Source:
 
 def add(
     library: Library,
-    tables: Iterable[StrPath],
-    folders: Iterable[StrPath],
-    playlists: Iterable[StrPath],
+    tables: Sequence[StrPath],
+    folders: Sequence[StrPath],
+    playlists: Sequence[StrPath],
 ) -> list[str]:
     """Stores the sources' labels, all or none, and says which of their rows matched no track.
 
     Such a row may be about a track that was renamed or is on an unplugged drive. So where there
     are any, the tracks that the source no longer names keep their labels.
     """
-    sources = [read_table(library, path) for path in tables]
-    sources += [read_folders(library, path) for path in folders]
-    sources += [read_playlist(library, path) for path in playlists]
-    if not sources:
+    if not (tables or folders or playlists):
         return []
+    by_path = audios_by_path(library)
+    sources = [read_table(by_path, path) for path in tables]
+    sources += [read_folders(library, path) for path in folders]
+    if playlists:
+        matcher = PathMatcher(by_path, Path())
+        sources += [read_playlist(library, matcher, path) for path in playlists]
     with library.owner.db.transaction():
         stored = library.owner.labels()
         present = set(library.column("audio"))

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from tunekin.learn.validation import auc_by_tag
+from tunekin.errors import check_choice
+from tunekin.learn.validation import auc_by_tag, best_thresholds
 from tunekin.library.batch import Batch, vocabulary
 from tunekin.library.core import Library
 from tunekin.library.names import fold
@@ -37,6 +38,7 @@ def train_tags(
     files' own genres and moods are labels. None keeps the last choice; before any, they are
     unless the owner has given a table.
     """
+    check_choice("model", model, ("best", "paper"))
     if file_tags is None and (current := library.model("tags")):
         file_tags = current.meta["file_tags"]
     use_files = not _has_table(library) if file_tags is None else file_tags
@@ -53,7 +55,10 @@ def train_tags(
     left_to_starter = {} if model == "paper" else _better_as_shipped(library, labels, results)
 
     outputs = [column for column, tag in enumerate(labels.tags) if tag not in left_to_starter]
-    thresholds = best.tagger.thresholds_
+    # The tagger set its thresholds as if its sample held each tag as often as the library does.
+    scores = best.tagger.held_out_scores_
+    weighted = best_thresholds(labels.matrix, scores, labels.presumed, labels.weights)
+    thresholds = np.where(np.isnan(scores).all(axis=0), best.tagger.thresholds_, weighted)
     audios = library.column("audio", labels.ids)
     meta = {
         "summary": best.name,
@@ -63,9 +68,7 @@ def train_tags(
         "outputs": outputs,
         "tags": [labels.tags[column] for column in outputs],
         "thresholds": [1 if results[i].trust == "poor" else float(thresholds[i]) for i in outputs],
-        "doubts": doubts.rank(
-            audios, results, labels.matrix, best.tagger.held_out_scores_, thresholds
-        ),
+        "doubts": doubts.rank(audios, results, labels.matrix, scores, thresholds),
     }
     library.adopt("tags", Model(best.tagger.scorer_.arrays(), meta), progress)
 
@@ -113,8 +116,7 @@ def _better_as_shipped(
     for column, result in enumerate(results):
         if (namesake := starter.get(tag_key(result.tag))) is not None:
             [auc] = auc_by_tag(labels.matrix[:, [column]], scores[:, [namesake]])
-            examples_only = labels.presumed[column]
-            own = result.auc or (0 if examples_only else 1)
-            if auc > max(own + STARTER_MARGIN * (not examples_only), STARTER_FITS):
+            margin = STARTER_MARGIN * (not labels.presumed[column])
+            if auc > max((result.auc or 0) + margin, STARTER_FITS):
                 reasons[result.tag] = "the starter tag of that name fits your labels, and stays"
     return reasons

@@ -14,6 +14,7 @@ import mutagen
 from tunekin.audio.file import AudioFile
 from tunekin.errors import TunekinError
 from tunekin.features.catalog import VOCABULARY
+from tunekin.library import scores
 from tunekin.library.core import Library, Query
 from tunekin.library.database import lock
 from tunekin.library.files import remove_drafts
@@ -50,13 +51,13 @@ def write_tags(
     """
     tracks = _chosen(library, queries) if queries else library.tracks(library.filled().ids)
     tracks = list({track.path: track for track in tracks}.values())
-    field_of = _field_finder(library)
+    field_of, shown = _field_finder(library), scores.tags(library, tracks, every=False)
     changes = [Change(track.path) for track in tracks]
     with _writing(library, (track.path for track in tracks)) if apply else nullcontext():
         for done, (track, change) in enumerate(zip(tracks, changes, strict=True)):
             progress("Writing tags" if apply else "Reading tags", done, len(tracks))
             wanted: Values = {name: [] for name in FIELDS}
-            for tag in library.shown_tags(track):
+            for tag in next(shown):
                 wanted[field_of(tag)].append(tag)
             with _skipping(change):
                 _write(library, track, wanted, change, apply=apply, replace=replace)
@@ -94,7 +95,8 @@ def _chosen(library: Library, queries: Sequence[Query]) -> list[Track]:
 def _field_finder(library: Library) -> Callable[[str], str]:
     """A tag is a genre or a mood if the owner's files use it as one, or the starter tags do."""
     fields = {tag_key(tag.name): tag.group for tag in VOCABULARY if tag.group in FIELDS}
-    own = {tag_key(tag.name) for tag in library.vocabulary() if tag.group == "yours"}
+    tagger = library.model("tags")
+    own = set(map(tag_key, tagger.meta["tags"] if tagger else ()))
     for name in ("mood", "genre") if own else ():
         used = {label for labels in library.column(f"{name}s") for label in labels}
         fields |= dict.fromkeys(own.intersection(map(tag_key, used)), name)

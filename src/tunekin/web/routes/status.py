@@ -81,9 +81,7 @@ def start_job(library: TheLibrary, jobs: TheJobs, kind: JobKind) -> Activity:
             return library.scan(progress=progress)
         if kind == "similarity":
             return library.train_similarity(progress=progress)
-        from tunekin.library.tagging.training import train_tags
-
-        return train_tags(library, progress=progress)
+        return library.train_tags(progress=progress)
 
     jobs.start(kind, work)
     return get_activity(library, jobs)

@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 
 from tunekin.library.records import tag_key
 from tunekin.library.tagging import MIN_EXAMPLES
-from tunekin.library.tagging.teaching import suggest
 from tunekin.web.shapes import (
     Body,
     Id,
@@ -55,7 +54,7 @@ def set_label(library: TheLibrary, body: LabelIn) -> None:
     """Confirms or rejects a tag, new or known, on a track."""
     track = track_by_id(library, body.track)
     if body.verdict is None:
-        library.owner.remove_label(track.audio, body.tag)
+        library.undo_correction(track, body.tag)
     else:
         (library.confirm if body.verdict == "confirmed" else library.reject)(track, body.tag)
 
@@ -81,7 +80,7 @@ def get_lesson(
     confirmed = [label.audio for label in labels if label.verdict == "confirmed"]
     examples = present(library, library.ids_of(confirmed).tolist()[:_LISTED])
     scored = tag_key(tag) in library.snapshot().tag_columns
-    found = suggest(library, tag, n) if (examples or scored) and len(library) else []
+    found = library.suggest(tag, n) if (examples or scored) and len(library) else []
     rows = shown(library, [one.track for one in found])
     outcomes = {}
     if report := jobs.result("tags"):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from tunekin.audio import SEGMENT_SECONDS
-from tunekin.library.browsing import browse, every_tag
+from tunekin.library.browsing import browse, every_tag, unmodelled
 from tunekin.library.owner import Verdict
 from tunekin.library.records import tag_key
 from tunekin.web.shapes import (
@@ -30,7 +30,7 @@ TagFilter = Annotated[list[TagName], Query(max_length=20, default_factory=list)]
 
 class TagOut(BaseModel):
     name: Text
-    group: str = Field(description='The owner\'s own tags are in the group "yours".')
+    group: str = Field(description='Tags that no starter tag names are in the group "yours".')
     threshold: float
 
 
@@ -96,9 +96,7 @@ def get_track(library: TheLibrary, id: PathId) -> TrackDetail:
     verdicts = {tag_key(label.tag): label.verdict for label in corrections}
     rows = [
         TagScore(
-            name=name,
-            group=known[name].group if name in known else "yours",
-            threshold=known[name].threshold if name in known else 1,
+            **known.get(name, unmodelled(name))._asdict(),
             score=score,
             verdict=verdicts.get(tag_key(name)),
         )
@@ -131,9 +129,7 @@ def similar(
 @router.get("/tracks/{id}/timeline")
 def get_timeline(library: TheLibrary, id: PathId) -> TimelineOut:
     """Tags along the track. This reads all of its audio."""
-    from tunekin.library.tagging.timeline import timeline
-
-    found = timeline(library, track_by_id(library, id))
+    found = library.timeline(track_by_id(library, id))
     return TimelineOut(
         starts=found.starts.tolist(),
         seconds=SEGMENT_SECONDS,

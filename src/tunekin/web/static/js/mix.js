@@ -17,14 +17,18 @@ export function onMix(listener, signal) {
 
 /** Reads the stored list. Tracks that are missing now stay stored until the list is changed. */
 export async function restoreMix() {
-  const ids = JSON.parse(localStorage.getItem(key())) ?? [];
-  tracks = ids.length ? await send("POST", "tracks/lookup", { tracks: ids }) : [];
+  const stored = JSON.parse(localStorage.getItem(key())) ?? [];
+  const ids = stored.map(([id]) => id);
+  const found = ids.length ? await send("POST", "tracks/lookup", { tracks: ids }) : [];
+  // A library that was scanned anew gives the same ids to other tracks.
+  const lengths = new Map(stored);
+  tracks = found.filter(({ id, duration }) => lengths.get(id) === duration);
   events.dispatchEvent(new Event("change"));
 }
 
 export function setMix(list) {
   tracks = list;
-  localStorage.setItem(key(), JSON.stringify(list.map((track) => track.id)));
+  localStorage.setItem(key(), JSON.stringify(list.map(({ id, duration }) => [id, duration])));
   events.dispatchEvent(new Event("change"));
 }
 
