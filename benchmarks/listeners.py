@@ -5,6 +5,7 @@ With --development, both come from the train split, cut by artist.
 """
 
 import sys
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -16,7 +17,7 @@ from tunekin.learn.triplets import agrees, answers_to_triplets, net_triplets
 from tunekin.library.similarity import distance
 from tunekin.library.similarity.learning import Recipe, learn
 
-SEEDS, TESTS = 10, 5000
+SEEDS, ANSWERS, TESTS = 10, 200, 5000
 EMOTIONS = {
     "all nine emotions": datasets.EMOTIONS,
     "power, tension": "power tension",
@@ -28,15 +29,6 @@ def random_trios(rng: np.random.Generator, tracks: int, count: int) -> np.ndarra
     return rng.random((count, tracks)).argpartition(3)[:, :3]
 
 
-def chosen_trios(rng: np.random.Generator, X: np.ndarray, count: int) -> np.ndarray:
-    asked = np.empty((0, 3), int)
-    while len(asked) < count:
-        seen = set(map(frozenset, asked))
-        offers = rank_trios(X, asked, np.arange(len(X)), rng)
-        asked = np.vstack([asked, next(trio for trio in offers if frozenset(trio) not in seen)])
-    return asked
-
-
 def judge(rng: np.random.Generator, taste: np.ndarray, trios: np.ndarray, flipped: float = 0):
     """Triplets from a listener who pairs the two tracks nearest in `taste`.
 
@@ -44,9 +36,23 @@ def judge(rng: np.random.Generator, taste: np.ndarray, trios: np.ndarray, flippe
     """
     opposite = taste[np.roll(trios, 1, axis=1)] - taste[np.roll(trios, 2, axis=1)]
     odd = (np.square(opposite).sum(axis=2) + 1e-9 * rng.random(trios.shape)).argmin(axis=1)
-    wrong = rng.permutation(len(trios))[: round(flipped * len(trios))]
-    odd[wrong] += rng.integers(1, 3, len(wrong))
+    odd += rng.integers(1, 3, len(odd)) * (rng.random(len(odd)) < flipped)
     return answers_to_triplets(np.take_along_axis(trios, (odd[:, None] + [1, 2, 0]) % 3, axis=1))
+
+
+def chosen(rng: np.random.Generator, X: np.ndarray, taste: np.ndarray, flipped: float):
+    """The triplets of `ANSWERS` answers, each to the question that those before it led to."""
+    answers = np.empty((0, 3), int)
+    while len(answers) < ANSWERS:
+        seen = set(map(frozenset, answers))
+        offers = rank_trios(X, answers, np.arange(len(X)), rng)
+        trio = next(trio for trio in offers if frozenset(trio) not in seen)
+        answers = np.vstack([answers, judge(rng, taste, trio[None], flipped)[0]])
+    return answers_to_triplets(answers)
+
+
+def at_random(rng: np.random.Generator, X: np.ndarray, taste: np.ndarray, flipped: float):
+    return judge(rng, taste, random_trios(rng, len(X), ANSWERS), flipped)
 
 
 class Simulation:
@@ -62,13 +68,7 @@ class Simulation:
             artists = [self.rows[track]["artist"] for track in self.train]
             cut = GroupShuffleSplit(1, test_size=0.3, random_state=0).split(artists, groups=artists)
             self.train, self.test = (self.train[part] for part in next(cut))
-        X, _ = distance.balanced(self.heard)
-        rngs = [np.random.default_rng(seed) for seed in range(SEEDS)]
-        self.questions = {
-            "chosen": [chosen_trios(rng, X, 200) for rng in rngs],
-            "random": [random_trios(rng, len(X), 200) for rng in rngs],
-        }
-        self.tests = [random_trios(rng, len(self.test), TESTS) for rng in rngs]
+        self.X, _ = distance.balanced(self.heard)
 
     def heard(self, name: str) -> np.ndarray:
         return self.blocks[name][self.train]
@@ -79,20 +79,21 @@ class Simulation:
     def ratings(self, columns: str) -> np.ndarray:
         return np.array([[float(row[name]) for name in columns.split()] for row in self.rows])
 
-    def run(self, taste: np.ndarray, kind: str, count: int, flipped: float) -> np.ndarray:
-        """A row a seed, in percent: the default's accuracy, the learned one's, that of the one
-        left in use, and whether that is the learned one."""
-        results = []
-        for seed, (trios, tests) in enumerate(zip(self.questions[kind], self.tests, strict=True)):
-            rng = np.random.default_rng([seed, 1])
-            truth = judge(rng, taste[self.test], tests)
-            given = judge(rng, taste[self.train], trios[:count], flipped)
-            learned = learn(self.heard, *net_triplets(given, np.ones(len(given))), Recipe(), [])
+    def run(self, taste: np.ndarray, ask: Callable, flipped: float) -> np.ndarray:
+        """(all the answers or their first half, seeds, 4), in percent: the default's accuracy, the
+        learned one's, that of the one left in use, and whether that is the learned one."""
+        results = np.empty((2, SEEDS, 4))
+        for seed in range(SEEDS):
+            rng = np.random.default_rng(seed)
+            truth = judge(rng, taste[self.test], random_trios(rng, len(self.test), TESTS))
             before = agrees(self.unheard("default"), truth).mean()
-            after = agrees(distance.vectors(learned.arrays, self.unheard), truth).mean()
-            adopted = learned.scores.gains
-            results.append([before, after, after if adopted else before, adopted])
-        return 100 * np.array(results)
+            given = ask(rng, self.X, taste[self.train], flipped)
+            for row, part in zip(results, (given, given[: len(given) // 2]), strict=True):
+                learned = learn(self.heard, *net_triplets(part, np.ones(len(part))), Recipe(), [])
+                after = agrees(distance.vectors(learned.arrays, self.unheard), truth).mean()
+                adopted = learned.scores.gains
+                row[seed] = before, after, after if adopted else before, adopted
+        return 100 * results
 
 
 def gains(runs: np.ndarray) -> list[str]:
@@ -110,14 +111,14 @@ def main(development: bool) -> None:
     tastes = [simulation.ratings(columns) for columns in EMOTIONS.values()]
     outcome = ["Gain", "Adopted", "Gain in use"]
     rows = []
-    for flipped, count, kind in product((0, 0.2), (200, 100), ("chosen", "random")):
-        runs = np.array([simulation.run(taste, kind, count, flipped) for taste in tastes])
+    for flipped, (kind, ask) in product((0, 0.2), {"chosen": chosen, "random": at_random}.items()):
+        both = np.stack([simulation.run(taste, ask, flipped) for taste in tastes], axis=1)
         if not rows:
-            rows.append(
-                ["None: the default distance", *runs[..., 0].mean(axis=1).round(1), *[""] * 3]
-            )
-        name = f"{count} {kind}" + ", a fifth flipped" * bool(flipped)
-        rows.append([name, *runs[..., 1].mean(axis=1).round(1), *gains(runs)])
+            defaults = both[0, ..., 0].mean(axis=1).round(1)
+            rows.append(["None: the default distance", *defaults, *[""] * 3])
+        for count, runs in zip((ANSWERS, ANSWERS // 2), both, strict=True):
+            name = f"{count} {kind}" + ", a fifth flipped" * bool(flipped)
+            rows.append([name, *runs[..., 1].mean(axis=1).round(1), *gains(runs)])
     report.table(["Answers", *(f"{name.capitalize()}, %" for name in EMOTIONS), *outcome], rows)
 
     genres = np.unique([row["genre"] for row in simulation.rows], return_inverse=True)[1]
@@ -128,7 +129,7 @@ def main(development: bool) -> None:
     }
     rows = []
     for name, (taste, flipped) in others.items():
-        runs = simulation.run(taste, "chosen", 200, flipped)
+        runs, _ = simulation.run(taste, chosen, flipped)
         rows.append([name, *runs[:, :2].mean(axis=0).round(1), *gains(runs[None])])
     report.table(["Simulated listener", "Default, %", "Learned, %", *outcome], rows)
 

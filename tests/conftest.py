@@ -1,6 +1,8 @@
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -93,3 +95,21 @@ def own(inline_workers, music, library, tmp_path):
     library.scan(folder, jobs=1)
     library.forget(music)
     return folder
+
+
+@pytest.fixture
+def cluster():
+    """A real scheduler on loopback, and two workers in processes of their own."""
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, processes=False, **options) as scheduler:
+        command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
+        command += ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+        workers = [subprocess.Popen(command) for _ in range(2)]
+        try:
+            scheduler.wait_for_workers(2, timeout=120)
+            yield scheduler, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()

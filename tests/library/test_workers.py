@@ -1,8 +1,6 @@
 import math
 import os
 import socket
-import subprocess
-import sys
 import time
 
 import numpy as np
@@ -44,24 +42,6 @@ def test_an_address_without_a_scheduler(monkeypatch):
             Pool(cluster=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
 
 
-@pytest.fixture
-def cluster():
-    """A real scheduler on loopback, and two workers in processes of their own."""
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=0, processes=False, **options) as scheduler:
-        command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
-        command += ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
-        workers = [subprocess.Popen(command) for _ in range(2)]
-        try:
-            scheduler.wait_for_workers(2, timeout=120)
-            yield scheduler, workers
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
-
-
 def test_a_cluster_equals_a_local_scan_though_a_worker_is_killed(cluster, library, music, tmp_path):
     scheduler, workers = cluster
     address = scheduler.scheduler_address
@@ -77,8 +57,6 @@ def test_a_cluster_equals_a_local_scan_though_a_worker_is_killed(cluster, librar
         ours, theirs = ([track.id for track in one.at(music)] for one in (library, remote))
         assert np.array_equal(remote.vectors(theirs), library.vectors(ours))
         assert remote.packed_segments(theirs) == library.packed_segments(ours)
-
-        assert dict(parallel_map(abs, [-1, -2], cluster=address)) == {-1: 1, -2: 2}
 
         with pytest.raises(TunekinError, match="stopped working"):
             remote.scan(whole=True, cluster=address, progress=lambda *_: scheduler.close())

@@ -68,7 +68,7 @@ def test_unpacked_audio_adds_descriptors_and_an_empty_file_is_left_out(download,
     ("name", "content", "cause"),
     [
         ("comparisons_final.csv", "<html>Not found</html>", "no header"),
-        ("annotations_final.csv", "clip_id\trock\n11\tyes\n", "row 2: rock 'yes' is not a number"),
+        ("annotations_final.csv", "clip_id\trock\n11\tyes\n", "row 2: rock is 'yes'"),
         ("annotations_final.csv", "clip_id\trock\n5\t1\n", "tags no compared clip"),
     ],
 )

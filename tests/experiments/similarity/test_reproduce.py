@@ -60,3 +60,16 @@ def test_the_command_prints_the_tables_draws_the_figures_and_resumes(run_cli, ma
     assert f"{report['table_2'][0]['test']:.2f}" in again.out
     assert "73.14" in again.out
     assert "pip install matplotlib" in again.err
+
+
+def test_the_grid_on_a_cluster_equals_a_local_one_though_a_worker_is_killed(cluster, mat, tmp_path):
+    (scheduler, workers), data = cluster, load(mat)
+    trials = [Trial(name, setting, 0) for name in grid.LEARNERS for setting in grid.TABLE_1[:24]]
+    address = scheduler.scheduler_address
+    remote = grid.run_trials(
+        trials, data, tmp_path / "remote", cluster=address, progress=lambda *_: workers[0].kill()
+    )
+    local = grid.run_trials(trials, data, tmp_path / "local", jobs=1)
+    assert workers[0].wait(10)
+    for trial in trials:
+        assert all(map(np.array_equal, remote[trial], local[trial]))

@@ -25,7 +25,7 @@ def question(store: Store, skipped: Iterable[Sequence[int]] = ()) -> Question:
     answers = [(one.first, one.second, one.odd) for one in store.owner.answers()]
     passed = _audios(store, skipped)
     seen = set(map(frozenset, answers + passed))
-    recent = (answers + passed)[-_REMEMBERED:]
+    recent = answers[-_REMEMBERED:]
     asked = store.ids_of(audio for trio in recent for audio in trio).reshape(-1, 3)
     rng = np.random.default_rng([len(answers), len(passed)])
     for trio in islice(_offers(store, asked[asked.all(axis=1)], rng), _MOST_TRIED):
@@ -37,7 +37,7 @@ def question(store: Store, skipped: Iterable[Sequence[int]] = ()) -> Question:
 
 
 def _offers(store: Store, asked: Ids, rng: np.random.Generator) -> Iterator[Sequence[int]]:
-    """The best of many trios, and then the rest: a small library may have only a few left."""
+    """The best of some trios, and then the rest: a small library may have only a few left."""
     pool = sample(store, _POOL, rng)
     if len(pool) >= 3:
         ids = np.union1d(pool, asked)
