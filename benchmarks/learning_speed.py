@@ -1,33 +1,24 @@
-"""How fast the RBM and the distances learn: beside peers, in a large library, and at scale."""
+"""How fast the RBM and the distances learn: beside peers, and at scale."""
 
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.neural_network import BernoulliRBM
 from threadpoolctl import threadpool_limits
 
-from benchmarks import report, run_metric_learn, synthetic
+from benchmarks import report, run_metric_learn
 from benchmarks.datasets import DATA
 from benchmarks.listeners import judge
-from tunekin import Library
+from benchmarks.timing import milliseconds
 from tunekin.experiments.similarity.data import Dataset, load
 from tunekin.learn import RBM, GradientMetric, SVMMetric, TripletMetric
 
 
-def seconds(work, *arguments, repeats: int = 3, clock=time.process_time) -> float:
-    times = []
-    for _ in range(repeats):
-        start = clock()
-        work(*arguments)
-        times.append(clock() - start)
-    return min(times)
+def seconds(work, *arguments, runs: int = 3) -> float:
+    return milliseconds(work, *arguments, runs=runs, clock=time.process_time) / 1000
 
 
 def rbms(data: Dataset):
@@ -67,29 +58,6 @@ def fits(data: Dataset):
         yield name, f"{1000 * taken:,.0f}", f"{peers['SCML'] / taken:,.0f}x"
 
 
-def in_library(tracks: int) -> list[str]:
-    """With 200 answers from a listener who goes by the first three tags."""
-    with synthetic.library(tracks) as source, tempfile.TemporaryDirectory() as scratch:
-        folder = shutil.copytree(source.folder, Path(scratch, "library"))
-        with Library(folder) as library:
-            rng = np.random.default_rng(0)
-            for _ in range(200):
-                trio = library.question()
-                taste = library.blocks("scores", [track.id for track in trio])[:, :3]
-                library.answer(*(trio[i] for i in judge(rng, taste, np.array([[0, 1, 2]]))[0]))
-            assert library.train_similarity().adopted
-            neighbours = [match.track for match in library.similar(trio[0])]
-            command = [sys.executable, "-m", "tunekin", "train", "similarity", "--library", folder]
-            jobs = (
-                library.question,
-                lambda: library.why(trio[0], neighbours),
-                library.train_similarity,
-                lambda: subprocess.run(command, check=True, capture_output=True),
-            )
-            times = [seconds(job, clock=time.perf_counter) for job in jobs]
-    return [f"{tracks:,}", *(f"{1000 * taken:,.0f}" for taken in times)]
-
-
 def at_scale(count: int):
     """Triplets over 10,000 items of 200 features, from a listener who goes by five of them."""
     rng = np.random.default_rng(0)
@@ -100,7 +68,7 @@ def at_scale(count: int):
     for learner in (TripletMetric(random_state=0), GradientMetric()):
         tracemalloc.start()
         fitted = clone(learner)
-        taken = seconds(fitted.fit, X, train, repeats=1)
+        taken = seconds(fitted.fit, X, train, runs=1)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         figures = f"{taken:.1f}", f"{peak / 1e6:.0f}", f"{100 * fitted.score(X, test):.1f}"
@@ -115,14 +83,6 @@ def main(small: bool) -> None:
         report.table(["Fit of one fold", "ms", "As fast as SCML"], fits(data))
         header = ["Learner", "Triplets", "Seconds", "Peak memory, MB", "Accuracy, %"]
         report.table(header, at_scale(50_000 if small else 1_000_000))
-    header = [
-        "Tracks",
-        "Question, ms",
-        "Why, ten tracks",
-        "Relearning, Python",
-        "Relearning, command",
-    ]
-    report.table(header, map(in_library, [1000] if small else [1000, 100_000]))
 
 
 if __name__ == "__main__":

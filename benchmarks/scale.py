@@ -6,12 +6,9 @@ The libraries are built on first use and kept; a million tracks take 8 GB.
 import compileall
 import os
 import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import median
 
 import faiss
 import numpy as np
@@ -19,6 +16,7 @@ import numpy as np
 import tunekin
 from benchmarks import synthetic
 from benchmarks.report import table
+from benchmarks.timing import command, milliseconds, python
 from tunekin import Library
 from tunekin.audio.composer import write_collection
 from tunekin.library.owner import Triplet
@@ -27,23 +25,9 @@ QUERIES = 30
 
 
 def timed(function: Callable, arguments: Sequence) -> tuple[float, list]:
-    """The median milliseconds of a call, and the results."""
-    times, results = [], []
-    for argument in arguments:
-        began = time.perf_counter()
-        results.append(function(argument))
-        times.append(time.perf_counter() - began)
-    return 1000 * median(times), results
-
-
-def process(*arguments: object, runs: int = 5) -> float:
-    """The median milliseconds of a whole Python process."""
-    command = [sys.executable, *map(str, arguments)]
-    return timed(lambda _: subprocess.run(command, check=True, capture_output=True), [0] * runs)[0]
-
-
-def command(library: Library, *arguments: object, runs: int = 5) -> float:
-    return process("-m", "tunekin", *arguments, "--library", library.folder, runs=runs)
+    """The median milliseconds of a call with each argument, and the results."""
+    results, waiting = [], iter(arguments)
+    return milliseconds(lambda: results.append(function(next(waiting))), runs=QUERIES), results
 
 
 def search_row(library: Library, distance: str) -> tuple:
@@ -90,9 +74,9 @@ def search_rows(library: Library) -> list[tuple]:
 
 def process_row(library: Library) -> tuple:
     name, tag = library.track(len(library) // 2).name, library.vocabulary()[0].name
-    floor = process("-c", "import numpy")
+    floor = milliseconds(python, "-c", "import numpy", runs=5)
     commands = (["similar", name], ["find", tag], ["tags", name], ["status"])
-    times = (command(library, *words) for words in commands)
+    times = (milliseconds(command, library, *words, runs=5) for words in commands)
     return f"{len(library):,}", f"{floor:.0f}", *(f"{ms:.0f} ({ms / floor:.1f}x)" for ms in times)
 
 
@@ -104,8 +88,10 @@ def walk_and_stat(music: Path) -> None:
 
 def rescan_row(library: Library) -> tuple:
     [music], runs = library.status().folders, 1 if len(library) > 100_000 else 3
-    walk, _ = timed(walk_and_stat, [music] * 3)
-    rescans = timed(Library.scan, [library] * runs)[0], command(library, "scan", runs=runs)
+    walk = milliseconds(walk_and_stat, music, runs=3)
+    rescans = [
+        milliseconds(*job, runs=runs) for job in ([library.scan], [command, library, "scan"])
+    ]
     album = music / "A new album"
     write_collection(album, count=10, seconds=45)
 

@@ -23,6 +23,7 @@ import numpy as np
 from benchmarks import synthetic
 from benchmarks.report import table
 from benchmarks.screenshot import chromium
+from benchmarks.timing import milliseconds
 from tunekin import Library
 
 MUSIC = Path("data/debian")
@@ -119,12 +120,6 @@ def serving(library: Path, *music: Path) -> Iterator[str]:
             process.send_signal(signal.SIGINT)
 
 
-def timed(request: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    request()
-    return 1000 * (time.perf_counter() - began)
-
-
 def spread(times: list[float]) -> list[str]:
     return [f"{value:.1f}" for value in np.percentile(times, [50, 95])]
 
@@ -135,9 +130,9 @@ def alone(url: str, tracks: int) -> None:
         client.answer()
     rows = []
     for name, request in client.requests().items():
-        first, *times = (timed(request) for _ in range(1 + REPEATS))
+        first, *times = (milliseconds(request) for _ in range(1 + REPEATS))
         rows.append([name, f"{first:.0f}", *spread(times)])
-    first, *times = (timed(lambda: client.get("map")) for _ in range(11))
+    first, *times = (milliseconds(lambda: client.get("map")) for _ in range(11))
     rows.append(["The map", f"{first:.0f}", *spread(times)])
     table([f"One client, {tracks:,} tracks", "First, ms", "Median, ms", "95th, ms"], rows)
 
@@ -167,7 +162,7 @@ def crowd(url: str, tracks: int, last_id: int, seconds: float) -> None:
         while time.monotonic() < end:
             name = client.random.choice(list(requests))
             try:
-                times[name].append(timed(requests[name]))
+                times[name].append(milliseconds(requests[name]))
             except (http.client.HTTPException, OSError) as error:
                 errors.append(f"{name}: {error}")
                 client.connection.close()

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tunekin.features.catalog import N_LAGS, N_PITCHES
+from tunekin.learn.facets import unit
 from tunekin.library.names import fold
 from tunekin.library.records import Floats, Track
 
@@ -35,7 +36,8 @@ def fingerprints(aggregates: Floats) -> Floats:
     fine, broad = spectrum @ _blur(2), spectrum @ _blur(8)
     notes = (spectrum - fine)[:, 12:]  # The lowest octave is too blurred to show any.
     parts = (notes, 0.4), (fine - broad, 0.4), (aggregates[:, _LAGS], 0.2)
-    return np.hstack([_unit(part) * np.float32(share**0.5) for part, share in parts])
+    centred = ((part - part.mean(axis=1, keepdims=True), share) for part, share in parts)
+    return np.hstack([unit(part) * share**0.5 for part, share in centred], dtype=np.float32)
 
 
 @cache
@@ -43,12 +45,6 @@ def _blur(semitones: int) -> Floats:
     pitches = np.arange(N_PITCHES)
     weights = np.exp(-(((pitches[:, None] - pitches) / semitones) ** 2) / 2)
     return np.asarray(weights / weights.sum(axis=0), np.float32)
-
-
-def _unit(rows: Floats) -> Floats:
-    """Rows whose products are correlations."""
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9))
 
 
 def slack(seconds: Any) -> Any:

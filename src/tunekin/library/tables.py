@@ -171,9 +171,10 @@ def weight(row: Row) -> float:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write UTF-8 CSV. Text that could pass for a formula gets an apostrophe, which `Row` drops."""
+    text = str, Path
 
     def guard(cells: Iterable[object]) -> list[object]:
-        return [_UNGUARDED.sub("'", str(x)) if isinstance(x, str | Path) else x for x in cells]
+        return [_UNGUARDED.sub("'", str(x)) if isinstance(x, text) else x for x in cells]
 
     with (
         replacing(path) as draft,

@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -28,17 +30,19 @@ class Heard(NamedTuple):
     """Seconds of music that are changed, added or lacking."""
 
 
-class Cluster(NamedTuple):
+@dataclass(frozen=True)
+class Cluster:
     """Tracks that candidate pairs connect, the fullest first. A pair is two places in them."""
 
     tracks: list[Track]
     pairs: list[tuple[int, int]]
     stamps: list[int]
 
-    @property
+    @cached_property
     def key(self) -> str:
         files = [(bytes(track.path), track.span) for track in self.tracks]
-        return hashlib.sha256(ascii((__version__, files, self[1:])).encode()).hexdigest()
+        described = ascii((__version__, files, self.pairs, self.stamps))
+        return hashlib.sha256(described.encode()).hexdigest()
 
 
 class Verdict(NamedTuple):
@@ -49,6 +53,7 @@ class Verdict(NamedTuple):
 class Verdicts:
     def __init__(self, path: Path) -> None:
         self.db = Database(path, _SCHEMA, "delete it, and it is made again")
+        self.db.execute("PRAGMA synchronous = NORMAL")  # A power cut may cost the last verdicts.
 
     def get(self, cluster: Cluster) -> Verdict | None:
         text = self.db.value("SELECT links FROM verdicts WHERE cluster = ?", cluster.key)
