@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from tunekin.learn import DenoisingAutoencoder
 from tunekin.learn.autoencoder import negative_log_likelihood, reconstruction_gradients
@@ -51,7 +52,8 @@ def test_training_improves_the_reconstruction_of_unseen_rows():
 
 def test_codes_keep_what_causes_the_data_inside_a_pipeline():
     X, causes = low_rank(400)
-    model = make_pipeline(DenoisingAutoencoder((16, 8), random_state=0), LogisticRegression(C=100))
+    steps = DenoisingAutoencoder((16, 8), random_state=0), StandardScaler(), LogisticRegression()
+    model = make_pipeline(*steps)
     assert model.fit(X[:300], causes[:300, 0] > 0).score(X[300:], causes[300:, 0] > 0) > 0.9
 
 

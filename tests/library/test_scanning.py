@@ -243,7 +243,7 @@ def test_forgotten_files_stay_out_until_a_scan_names_them(library, own):
     library.confirm(own / "rock.flac", "mine")
     assert library.forget(own / "rock.flac") == 1
     assert counts(library.scan()) == (0, 0, 3, 0, 0)
-    assert library.scan(own).analysed == 1
+    assert library.scan(own / "rock.flac").analysed == 1
     assert library.tags(own / "rock.flac")["mine"] == 1
     with pytest.raises(TunekinError, match="Nothing in the library"):
         library.forget(own / "techno.flac", own / "tech")

@@ -228,8 +228,8 @@ def _calibrate(Y: Floats, scores: Floats) -> tuple[Floats, Floats]:
     for tag, known in enumerate(np.isfinite(Y).T):
         present, column = Y[known, tag] >= 0.5, scores[known, tag]
         if 0 < present.sum() < len(present) and (spread := column.std()) > 0:
-            fit = LogisticRegression(C=10 / len(present), class_weight="balanced")
-            fit.fit(column[:, None] / spread, present)
+            weights = 5 / np.where(present, present.sum(), (~present).sum())  # five a side
+            fit = LogisticRegression().fit(column[:, None] / spread, present, weights)
             slopes[tag] = max(fit.coef_[0, 0], 0.1) / spread / 2
             bias[tag] = fit.intercept_[0] / 2
     return slopes, bias

@@ -12,10 +12,11 @@ def predicted(monkeypatch):
         group: [tag.name for tag in VOCABULARY if tag.group == group] for group in ("genre", "mood")
     }
     tags = {"genre": names["genre"][:2], "mood": names["mood"][:1], "tags": ["für Elise", "静"]}
-    monkeypatch.setattr(
-        "tunekin.Library.shown_tags",
-        lambda library, track: {tag: 1.0 for field in tags.values() for tag in field},
-    )
+
+    def shown(library, tracks, every):
+        return ({tag: 1.0 for field in tags.values() for tag in field} for _ in tracks)
+
+    monkeypatch.setattr("tunekin.library.scores.tags", shown)
     return tags
 
 
