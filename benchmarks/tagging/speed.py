@@ -1,10 +1,8 @@
 """Fine-tuning beside scikit-learn, and the owner's commands on a library: `... [TRACKS]`."""
 
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 import timeit
 import warnings
 from pathlib import Path
@@ -14,6 +12,7 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks import synthetic
 from benchmarks.report import table
+from benchmarks.timing import command, milliseconds
 from tunekin import Library
 from tunekin.learn import Tagger
 from tunekin.learn.finetuning import Examples, Schedule, fine_tune
@@ -53,16 +52,10 @@ def epochs():
 def commands(tracks: int):
     with synthetic.library(tracks) as built, tempfile.TemporaryDirectory() as scratch:
         folder = shutil.copytree(built.folder, Path(scratch, "library"))
-        for words in ("train tags --model paper", "train tags", "doubts"):
-            start = time.perf_counter()
-            command = [sys.executable, "-m", "tunekin", *words.split(), "--library", folder]
-            subprocess.run(command, check=True, capture_output=True)
-            yield f"`tunekin {words}`", f"{time.perf_counter() - start:.1f} s"
         with Library(folder) as library:
-            for track in library.tracks(library.ids()[:10]):
-                library.confirm(track, "taught")
-            seconds = min(timeit.repeat(lambda: library.suggest("taught"), number=1, repeat=5))
-            yield "`library.suggest`, from 10 examples", f"{1000 * seconds:.0f} ms"
+            for words in ("train tags --model paper", "train tags"):
+                taken = milliseconds(command, library, *words.split())
+                yield f"`tunekin {words}`", f"{taken / 1000:.1f} s"
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from mutagen.flac import FLAC
 from tunekin import Library
 from tunekin.errors import TunekinError
 from tunekin.library.owner import Answer, Label, Triplet
+from tunekin.library.tagging.training import _has_table
 
 FORMULA = '=HYPERLINK("x"), 静'
 
@@ -108,5 +109,6 @@ def test_a_typed_label_leaves_a_correction_alone_and_can_be_dropped(library, own
     (table := tmp_path / "typed.csv").write_text("path,tag\nrock.flac,rock\n")
     assert library.import_(table).labels == 1
     assert library.tags(own / "rock.flac")["rock"] == 0
+    assert not _has_table(library)
     library.drop_labels(table)
     assert [label.verdict for label in library.owner.labels()] == ["rejected"]

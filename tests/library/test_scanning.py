@@ -295,3 +295,15 @@ def test_a_cue_sheet_is_not_taken_for_a_folder(library, own):
     with pytest.raises(TunekinError, match="scan its folder"):
         library.scan(sheet)
     assert list(library.known_folders()) == [own]
+
+
+def test_whole_holds_inside_a_folder_and_for_a_folder_inside(library, own):
+    for name in ("a", "b"):
+        (own / name).mkdir()
+    library.scan(own / "a", whole=True)
+    shutil.copy(own / "rock.flac", own / "a")
+    library.scan(own)
+    assert library.db.value("SELECT count(*) FROM tracks WHERE whole") == 1
+    library.scan(own, whole=True)
+    library.scan(own / "b")
+    assert library.known_folders()[own / "b"]

@@ -17,7 +17,7 @@ def forget(
 ) -> None:
     """Take tracks or folders out of the library. The files, labels and answers stay.
 
-    They come back only when a scan names them, or a folder that holds them.
+    They come back only when a scan names them, or a new folder above them.
 
     Example: tunekin forget ~/Music/Podcasts
     """

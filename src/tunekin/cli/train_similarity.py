@@ -76,7 +76,11 @@ def train_similarity(
         for path in drop or ():
             opened.drop_triplets(path)
             say(f"Forgot the triplets of {path}.")
-        if not (back or reset):
+        if reset or drop:  # What was learned from a table must not outlive it.
+            opened.adopt("similarity", None, progress)
+        if back:
+            opened.go_back("similarity", progress)
+        elif not reset:
             try:
                 report = opened.train_similarity(
                     model.value, features.value, force=force, seed=seed, progress=progress
@@ -85,10 +89,6 @@ def train_similarity(
                 if not drop:
                     raise
                 say("Too few answers are left to learn from.")
-        if back:
-            opened.go_back("similarity", progress)
-        elif not report:
-            opened.adopt("similarity", None, progress)
         in_use = opened.similarity_report()
     if as_json:
         print_json(report or in_use)

@@ -1,6 +1,7 @@
 """Which odd-one-out question to ask next."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tunekin.learn.triplet_metric import TripletMetric
 from tunekin.learn.triplets import Indices, Reals, answers_to_triplets
@@ -12,18 +13,20 @@ _FIRST_ANSWERS = 10  # Fewer say too little to steer by.
 _SIDES = np.array([-0.1, 0.3, 1.0])  # what a trio's shortest, middle and longest sides are worth
 
 
-def rank_trios(X: Reals, answers: Indices, pool: Indices, rng: np.random.Generator) -> Indices:
+def rank_trios(
+    X: Reals, answers: Indices, pool: Indices, rng: np.random.Generator, skipped: ArrayLike = ()
+) -> Indices:
     """Trios of `pool`, (n, 3) rows of X, the most instructive first.
 
-    `answers` are the rows (first, second, odd one out) so far. The best trios are of items not yet
-    asked about, and reach far along what the listener seems to go by: there the sound decides the
-    answer, and not what the features miss.
+    `answers` are the rows (first, second, odd one out) so far, and `skipped` the items of questions
+    left unanswered. The best trios are of items not yet asked about, and reach far along what the
+    listener seems to go by: there the sound decides the answer, and not what the features miss.
     """
     points = _leading(X, rng)
     if len(answers) >= _FIRST_ANSWERS:
         sketch = TripletMetric(rescale=False, n_axes=3, random_state=0)
         points = sketch.fit(points, answers_to_triplets(answers)).transform(points)
-    uses = np.bincount(answers.ravel(), minlength=len(X))[pool]
+    uses = np.bincount(np.append(answers, skipped).astype(int), minlength=len(X))[pool]
     # The three largest of these keys are three different items, each likelier the less it was used.
     keys = rng.gumbel(size=(_CANDIDATES, len(pool))) - _REUSE * uses
     trios = pool[keys.argpartition(-3)[:, -3:]]

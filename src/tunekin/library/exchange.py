@@ -23,7 +23,7 @@ from tunekin.library.owner import Answer, Label, Triplet, Verdict
 from tunekin.library.records import Progress, quiet, tag_key
 from tunekin.library.store import StrPath
 from tunekin.library.tables import NoHeaderError, Row, iter_table, weight, write_csv
-from tunekin.library.tagging.sources import TABLE
+from tunekin.library.tagging.sources import IMPORT
 
 T = TypeVar("T")
 
@@ -129,7 +129,7 @@ def import_(library: Library, source: StrPath) -> Imported:
         )
         for answer in answers:
             owner.add_answer(answer)
-        triplets = _added(reader.triplets, owner.triplets(), lambda x: x)
+        triplets = _added(reader.triplets, owner.triplets(), lambda x: x[:4])
         owner.add_triplets(triplets)
     result.answers, result.triplets = len(answers), len(triplets)
     result.waiting = len(reader.waiting)
@@ -177,7 +177,7 @@ class _Reader:
             if len(audios) < len(columns):
                 continue
             if table == "labels":
-                self.labels.append(_label(row, audios[0], TABLE + name))
+                self.labels.append(_label(row, audios[0], IMPORT + name))
                 continue
             a, b, c = audios
             if table == "answers":

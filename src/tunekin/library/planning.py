@@ -26,7 +26,7 @@ class Plan:
 def choose_folders(store: Store, given: Iterable[StrPath], whole: bool | None) -> dict[Path, bool]:
     """The folders to scan, and whether whole. Both are remembered.
 
-    Naming a folder that the library does not know undoes `forget` within it.
+    A new folder is read as the one above it is, and naming it undoes `forget` within it.
     """
     known, paths = store.known_folders(), []
     for folder in given:
@@ -37,7 +37,14 @@ def choose_folders(store: Store, given: Iterable[StrPath], whole: bool | None) -
             raise TunekinError(f"{folder} is a cue sheet; scan its folder, and it is read too.")
     if not paths and not known:
         raise TunekinError("The library knows no folder yet; run `tunekin scan DIR` on your music.")
-    chosen = {p: known.get(p, False) if whole is None else whole for p in paths or known}
+    named = set(paths)
+    inner = [folder for folder in known if not named.isdisjoint(folder.parents)]
+    chosen = {
+        path: next((known[p] for p in (path, *path.parents) if p in known), False)
+        if whole is None
+        else whole
+        for path in paths + inner or known
+    }
     with store.db.transaction() as db:
         for path, is_whole in chosen.items():
             if path not in known:

@@ -53,3 +53,13 @@ def test_an_empty_library_has_no_question(tmp_path):
 
     with Library(tmp_path) as empty, pytest.raises(TunekinError, match="empty"):
         empty.question()
+
+
+def test_a_track_that_is_always_skipped_does_not_take_over(library):
+    disliked, skipped = library.question()[0], []
+    for _ in range(40):
+        if disliked in (trio := library.question(skipped)):
+            skipped.append([track.id for track in trio])
+        else:
+            library.answer(*trio)
+    assert len(skipped) < 10

@@ -25,10 +25,13 @@ def question(store: Store, skipped: Iterable[Sequence[int]] = ()) -> Question:
     answers = [(one.first, one.second, one.odd) for one in store.owner.answers()]
     passed = _audios(store, skipped)
     seen = set(map(frozenset, answers + passed))
-    recent = answers[-_REMEMBERED:]
-    asked = store.ids_of(audio for trio in recent for audio in trio).reshape(-1, 3)
+    asked, unanswered = (
+        store.ids_of(audio for trio in trios[-_REMEMBERED:] for audio in trio).reshape(-1, 3)
+        for trios in (answers, passed)
+    )
     rng = np.random.default_rng([len(answers), len(passed)])
-    for trio in islice(_offers(store, asked[asked.all(axis=1)], rng), _MOST_TRIED):
+    offers = _offers(store, asked[asked.all(axis=1)], unanswered, rng)
+    for trio in islice(offers, _MOST_TRIED):
         first, second, third = tracks = store.tracks(trio)
         audios = frozenset(track.audio for track in tracks)
         if len(audios) == 3 and audios not in seen and _distinct(store, tracks):
@@ -36,13 +39,18 @@ def question(store: Store, skipped: Iterable[Sequence[int]] = ()) -> Question:
     raise TunekinError("There are no three different tracks left to compare; scan more music.")
 
 
-def _offers(store: Store, asked: Ids, rng: np.random.Generator) -> Iterator[Sequence[int]]:
+def _offers(
+    store: Store, asked: Ids, skipped: Ids, rng: np.random.Generator
+) -> Iterator[Sequence[int]]:
     """The best of some trios, and then the rest: a small library may have only a few left."""
     pool = sample(store, _POOL, rng)
     if len(pool) >= 3:
         ids = np.union1d(pool, asked)
         X, _ = distance.balanced(lambda name: store.blocks(name, ids))
-        ranked = rank_trios(X, np.searchsorted(ids, asked), np.searchsorted(ids, pool), rng)
+        answers, among, passed = map(
+            ids.searchsorted, (asked, pool, skipped[np.isin(skipped, ids)])
+        )
+        ranked = rank_trios(X, answers, among, rng, passed)
         yield from ids[ranked].tolist()
         yield from combinations(rng.permutation(pool).tolist(), 3)
 

@@ -18,7 +18,7 @@ from tunekin.library.records import tag_key
 from tunekin.library.store import StrPath
 from tunekin.library.tables import open_text, read_labels
 
-TABLE, FOLDERS, PLAYLIST = "table:", "folders:", "playlist:"
+TABLE, FOLDERS, PLAYLIST, IMPORT = _KINDS = "table:", "folders:", "playlist:", "import:"
 """How `Label.source` begins. The path follows."""
 
 
@@ -108,7 +108,7 @@ def add(
 def drop(library: Library, path: StrPath) -> None:
     """Forgets the labels that a table, folder or playlist gave. Its file may be gone."""
     stored = {label.source for label in library.owner.labels() if label.verdict == "given"}
-    named = stored & {kind + as_text(locate(path)) for kind in (TABLE, FOLDERS, PLAYLIST)}
+    named = stored & {kind + as_text(locate(path)) for kind in _KINDS}
     if not named:
         known = ", ".join(sorted(name.partition(":")[2] or name for name in stored))
         raise TunekinError(f"No labels came from {path}; the sources are: {known or 'none'}.")
