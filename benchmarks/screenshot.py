@@ -1,6 +1,6 @@
-"""Retakes the README's picture of the page: `python -m benchmarks.screenshot [LIBRARY [TRACK]]`.
+"""Retakes the README's picture of the page: `python -m benchmarks.screenshot [MUSIC [TRACK]]`.
 
-It needs Chromium on PATH, and by default the Debian music scanned into scratch/libraries/debian.
+It needs Chromium on PATH, and by default the Debian music.
 """
 
 import shutil
@@ -38,8 +38,10 @@ def serving(library: Library) -> Iterator[str]:
         thread.join()
 
 
-def main(folder: str = "scratch/libraries/debian", words: str = "knalgan theme") -> None:
+def main(music: str = "data/debian", words: str = "knalgan theme") -> None:
+    folder = f"scratch/libraries/{Path(music).name}"
     with Library(folder) as library, serving(library) as url, chromium() as browser:
+        library.scan(music)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(120_000)
         page.goto(f"{url}#/track/{library.resolve(words).id}")

@@ -11,8 +11,8 @@ from training.corpus import TEACHERS_PYTHON, WORK, clips
 from training.network import Starter
 from tunekin.library.workers import parallel_map
 
-SHARDS = 40
-STEPS = 12000
+SHARDS = 80
+STEPS = 14000
 
 
 def unpack_teachers() -> None:

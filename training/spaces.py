@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 SHAPES = {
     "embedding": Shape(1.0, 3, 10, 0),
     "signature": Shape(0.3, 3, 10, 0.5),
-    "projection": Shape(0.3, 3, 10, 0),
+    "projection": Shape(0.2, 3, 10, 0),
     "texture": Shape(0.2, 0, 10, 0),
 }
 _SIZE = len(BLOCKS["projection"])

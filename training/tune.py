@@ -64,6 +64,7 @@ def main() -> None:
     model = ship.Shipped(ship.shipped_network()).eval()
     search = Search(ship.heard_tracks(model), ship.heard_tracks(model, stored=True))
     shapes = dict(spaces.SHAPES)
+    print("as shipped", search.scores(shapes).round(3), flush=True)
 
     def merit(candidate: dict[str, spaces.Shape]) -> float:
         return search.scores(candidate) @ (0.45, 0.4, 0.15)  # the artist measure moves most

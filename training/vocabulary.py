@@ -7,18 +7,19 @@ from scipy.special import expit, logit
 from training.teacher import Teacher
 
 # Tag -> the teachers' tags whose logits are averaged for it. Opinions (beautiful, sexy, catchy,
-# weird, experimental) are left out.
+# weird, experimental) are left out. So are MTT's country and classic, which made the tag worse
+# against people's genres on the train split.
 CANDIDATES = {
     "genre": {
-        "rock": "MSD:rock",
-        "pop": "MSD:pop",
+        "rock": "MSD:rock,MTT:rock",
+        "pop": "MSD:pop,MTT:pop",
         "hip hop": "MSD:Hip-Hop",
         "jazz": "MSD:jazz",
         "metal": "MSD:metal,MSD:heavy metal",
         "country": "MSD:country",
         "blues": "MSD:blues",
         "classical": "MTT:classical",
-        "electronic": "MSD:electronic,MTT:electronic",
+        "electronic": "MSD:electronic,MSD:electronica,MTT:electronic",
         "folk": "MSD:folk",
         "soul": "MSD:soul",
         "r&b": "MSD:rnb",
