@@ -11,6 +11,7 @@ _CANDIDATES = 50
 _REUSE = 5.0  # An item's quirks come back in each question about it, so that these teach less.
 _FIRST_ANSWERS = 10  # Fewer say too little to steer by.
 _SIDES = np.array([-0.1, 0.3, 1.0])  # what a trio's shortest, middle and longest sides are worth
+_DISPUTED = 0.15  # Only a trio that the plain distance answers otherwise can show a gain.
 
 
 def rank_trios(
@@ -22,7 +23,7 @@ def rank_trios(
     left unanswered. The best trios are of items not yet asked about, and reach far along what the
     listener seems to go by: there the sound decides the answer, and not what the features miss.
     """
-    points = _leading(X, rng)
+    plain = points = _leading(X, rng)
     if len(answers) >= _FIRST_ANSWERS:
         sketch = TripletMetric(rescale=False, n_axes=3, random_state=0)
         points = sketch.fit(points, answers_to_triplets(answers)).transform(points)
@@ -30,8 +31,11 @@ def rank_trios(
     # The three largest of these keys are three different items, each likelier the less it was used.
     keys = rng.gumbel(size=(_CANDIDATES, len(pool))) - _REUSE * uses
     trios = pool[keys.argpartition(-3)[:, -3:]]
-    sides = np.linalg.norm(points[trios] - points[np.roll(trios, 1, axis=1)], axis=2)
-    ranked: Indices = trios[np.argsort(-np.sort(sides) @ _SIDES)]
+    sides, plain_sides = (
+        np.linalg.norm(p[trios] - p[np.roll(trios, 1, axis=1)], axis=2) for p in (points, plain)
+    )
+    disputed = sides.argmin(axis=1) != plain_sides.argmin(axis=1)
+    ranked: Indices = trios[np.argsort(-np.sort(sides) @ _SIDES * (1 + _DISPUTED * disputed))]
     return ranked
 
 
