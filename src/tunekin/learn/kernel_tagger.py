@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from tunekin.learn.layers import Floats, squash
 from tunekin.learn.scorers import KernelScorer, directions, kernel
 from tunekin.learn.segments import Segments, Tracks
+from tunekin.learn.threads import one_thread
 from tunekin.learn.validation import (
     BaseTagger,
     Groups,
@@ -147,8 +148,9 @@ def _nystrom(points: Floats, landmarks: Floats, sharpness: float) -> tuple[Float
     scaled = landmarks * np.float32(sharpness)
     inner = kernel(landmarks, scaled).astype(np.float64) / span
     identity = np.eye(len(inner))
-    factor = cholesky(inner + 1e-3 * identity, check_finite=False)  # the jitter allows copies
-    basis = (solve_triangular(factor, identity, check_finite=False) / span).astype(np.float32)
+    with one_thread():  # SciPy has a BLAS of its own, whose threads fight NumPy's for the cores.
+        factor = cholesky(inner + 1e-3 * identity, check_finite=False)  # the jitter allows copies
+        basis = (solve_triangular(factor, identity, check_finite=False) / span).astype(np.float32)
     return kernel(points, scaled) @ basis, basis
 
 
@@ -176,8 +178,9 @@ def _ridge(
             unseen = features[scored] - centre
             for penalty in np.unique(by_tag[:, tags]):
                 settings, places = np.nonzero(by_tag[:, tags] == penalty)
-                factor = cho_factor(kept_gram + float(penalty) * identity, check_finite=False)
-                solution = cho_solve(factor, moments[:, places], check_finite=False)
+                with one_thread():
+                    factor = cho_factor(kept_gram + float(penalty) * identity, check_finite=False)
+                    solution = cho_solve(factor, moments[:, places], check_finite=False)
                 scores[settings, scored[:, None], tags[places]] = unseen @ solution
                 if fold is None:
                     weights[settings, :, tags[places]] = np.vstack([solution, -centre @ solution]).T

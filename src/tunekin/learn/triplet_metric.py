@@ -9,14 +9,13 @@ from scipy.linalg import eigh
 from scipy.optimize import Bounds, minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from threadpoolctl import ThreadpoolController
 
 from tunekin.learn.facets import Facets
 from tunekin.learn.likelihood import Objective, Space
+from tunekin.learn.threads import one_thread
 from tunekin.learn.triplets import Indices, Reals, net_triplets
 from tunekin.learn.weighted import WeightedMetric
 
-_THREADS = ThreadpoolController()
 _TINY = 1e-12
 _MANY = 30_000  # triplets
 
@@ -73,7 +72,7 @@ class TripletMetric(WeightedMetric):
         if self.regularization <= 0 or self.rank < 1 or self.n_axes < 0:
             raise ValueError("regularization and rank must be positive, and n_axes not negative.")
         # The products are small: BLAS's threads gain nothing, and stall while a scan has the cores.
-        with _THREADS.limit(limits=1, user_api="blas"):
+        with one_thread():
             self._learn(X, triplets, weights)
 
     def _learn(self, X: Reals, triplets: Indices, weights: Reals) -> None:
