@@ -69,3 +69,13 @@ def test_a_lock_excludes_until_it_is_left(tmp_path):
         pass
     with lock(path, ""):
         pass
+
+
+def test_closing_spares_a_query_that_is_under_way_and_then_releases_the_file(library):
+    rows = library.db.execute("SELECT id FROM tracks")
+    connection = rows.connection
+    library.close()
+    assert len(rows.fetchall()) == 24
+    del rows
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        connection.execute("SELECT 1")

@@ -27,18 +27,22 @@ class Database:
             raise TunekinError(f"{path} is damaged ({error}); {remedy}.") from error
 
     @property
-    def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "holder"):
-            self._local.holder = _Holder(self.path)
-        connection: sqlite3.Connection = self._local.holder.connection
-        return connection
+    def _holder(self) -> "_Holder":
+        local = self._local
+        if not hasattr(local, "holder"):
+            local.holder = _Holder(self.path)
+        holder: _Holder = local.holder
+        return holder
 
     def close(self) -> None:
-        """Closes every thread's connection. The next use opens a new one."""
+        """Closes every thread's connection, once it is idle. The next use opens a new one."""
         self._local = threading.local()
 
     def execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
-        return self._connection.execute(sql, parameters)
+        holder = self._holder
+        cursor = holder.connection.cursor(_Cursor)
+        cursor.holder = holder
+        return cursor.execute(sql, parameters)
 
     def value(self, sql: str, *parameters: object) -> Any:
         """The first column of the first row, or None."""
@@ -48,7 +52,8 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All or nothing, one writer at a time. An inner transaction joins the outer one."""
-        connection = self._connection
+        holder = self._holder
+        connection = holder.connection
         if connection.in_transaction:
             yield connection
             return
@@ -66,7 +71,7 @@ class Database:
             version = self.value("PRAGMA user_version")
             if 0 < version < len(migrations):
                 with closing(sqlite3.connect(f"{self.path}.v{version}.backup")) as backup:
-                    self._connection.backup(backup)
+                    self._holder.connection.backup(backup)
             self.execute("PRAGMA journal_mode = WAL").fetchall()
             with self.transaction():
                 for statement in ";".join(migrations[version:]).split(";"):
@@ -75,7 +80,10 @@ class Database:
 
 
 class _Holder:
-    """Closes a thread's connection when the thread or the database ends."""
+    """Closes a thread's connection when the thread or the database ends.
+
+    Whatever uses the connection keeps its holder: closing it under a query crashes the process.
+    """
 
     def __init__(self, path: Path) -> None:
         self.connection = sqlite3.connect(
@@ -87,6 +95,10 @@ class _Holder:
     def __del__(self) -> None:
         if hasattr(self, "connection"):
             self.connection.close()
+
+
+class _Cursor(sqlite3.Cursor):
+    holder: _Holder
 
 
 @contextmanager

@@ -101,7 +101,9 @@ def test_the_map_plays_zooms_and_makes_a_playlist_of_a_region(page, visit, heard
     page.get_by_role("combobox", name="Colour by").select_option(f"tag:{tag}")
     expect(page.locator(".ramp")).to_contain_text(tag)
     surface.hover()
-    page.mouse.wheel(0, -300)
+    surface.evaluate("(node) => node.addEventListener('wheel', () => node.dataset.turned = 1)")
+    page.mouse.wheel(0, -300)  # This returns before the page has the event.
+    expect(surface).to_have_attribute("data-turned", "1")
     surface.press("s")
     expect(page.locator(".selection")).not_to_contain_text("24 tracks")
 
