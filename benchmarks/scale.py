@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import median
 
 import faiss
 import numpy as np
@@ -26,8 +27,9 @@ QUERIES = 30
 
 def timed(function: Callable, arguments: Sequence) -> tuple[float, list]:
     """The median milliseconds of a call with each argument, and the results."""
-    results, waiting = [], iter(arguments)
-    return milliseconds(lambda: results.append(function(next(waiting))), runs=QUERIES), results
+    results = []
+    times = [milliseconds(lambda one: results.append(function(one)), one) for one in arguments]
+    return median(times), results
 
 
 def search_row(library: Library, distance: str) -> tuple:

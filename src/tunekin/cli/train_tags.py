@@ -74,7 +74,11 @@ def train_tags(
         for path in drop or ():
             store.drop_labels(path)
             say(f"Forgot the labels from {path}.")
-        if not (back or reset):
+        if back:
+            store.go_back("tags", progress)
+        elif reset:
+            store.adopt("tags", None, progress)
+        else:
             try:
                 report = store.train_tags(
                     model.value, file_tags=file_tags, seed=seed, progress=progress
@@ -83,10 +87,7 @@ def train_tags(
                 if not drop:
                     raise
                 say("Too few labels are left to learn from.")
-        if back:
-            store.go_back("tags", progress)
-        elif not report:
-            store.adopt("tags", None, progress)
+                store.adopt("tags", None, progress)
         tagger = store.model("tags")
     if report:
         _show_report(report, as_json)

@@ -89,10 +89,7 @@ def gather(library: Library, file_tags: bool, rng: np.random.Generator) -> Label
 
 
 def _sample(common: NDArray[np.float64], rng: np.random.Generator) -> tuple[Mask, Floats]:
-    """At most `MAX_TRACKS` rows, and one over the chance that each had of being drawn.
-
-    This is priority sampling (Duffield, Lund and Thorup, 2007).
-    """
+    """At most `MAX_TRACKS` rows, and one over the chance that each had of being drawn."""
     keys = rng.random(len(common)) * common
     limit = np.partition(keys, MAX_TRACKS)[MAX_TRACKS] if len(keys) > MAX_TRACKS else np.inf
     drawn = keys < limit

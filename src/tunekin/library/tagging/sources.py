@@ -89,7 +89,7 @@ def add(
     """
     if not (tables or folders or playlists):
         return []
-    by_path = audios_by_path(library)
+    by_path = audios_by_path(library) if tables or playlists else {}
     sources = [read_table(by_path, path) for path in tables]
     sources += [read_folders(library, path) for path in folders]
     if playlists:
